@@ -1,0 +1,71 @@
+#include "base/stop.h"
+#include "jury/config.h"
+#include "record/dataset.h"
+
+#include <unistd.h>
+
+static const Command COMMAND = {"oj-cases", "[OPTION]... [FILE]...",
+                                "Turn a dataset into case records."};
+
+static void read_config_dataset(CaseWriter *writer, const char *path, const char *encoding)
+{
+    Jury jury;
+    jury_load(&jury, path, encoding, JURY_OPTIONAL, false);
+    if (!json_count(jury.dataset))
+        die_at((Place){jury.file, 0},
+               "the config has no dataset; name a file of cases, or give -p PROMPT");
+    dataset_add_list(writer, jury.dataset, jury.text, (Place){jury.file, 1});
+    jury_release(&jury);
+}
+
+int main(int argc, char **argv)
+{
+    Sink sink;
+    CaseWriter writer = {.sink = &sink};
+    TextList prompts = {0}, mappings = {0};
+    const char *config = NULL, *encoding = NULL;
+    int format = DATASET_AUTO;
+    long limit = -1;
+    const Option options[] = {
+        OPTION_LIST('p', "prompt", "TEXT", &prompts, "a case with this input; may be repeated"),
+        OPTION_TEXT('c', "config", "FILE", &config,
+                    "with no FILE or -p, read this config's dataset"),
+        OPTION_LIST('m', "map", "FIELD=NAME", &mappings, "fill a field from this column or path"),
+        OPTION_CHOICE('f', "format", DATASET_FORMATS, &format, "the format of the files"),
+        OPTION_INTEGER('n', "limit", "N", &limit, 0, 1e15, "stop after N cases"),
+        OPTION_TEXT(0, "references", "TEXT", &writer.references,
+                    "references for cases without their own"),
+        OPTION_TEXT(0, "case-rules", "TEXT", &writer.case_rules,
+                    "rules for cases without their own"),
+        OPTION_ENCODING(&encoding),
+        OPTION_MAX_ERRORS(&writer.tally.max_errors),
+        OPTION_END,
+    };
+    const Operands files = options_parse(&COMMAND, options, argc, argv);
+    for (size_t i = 0; i < mappings.len; i++)
+        case_map(&writer, mappings.items[i]);
+    writer.limit = limit < 0 ? SIZE_MAX : (size_t)limit;
+    writer.full = limit == 0;
+    sink_open(&sink, NULL);
+    stop_catch();
+
+    for (size_t i = 0; i < prompts.len && !writer.full; i++)
+        dataset_add_prompt(&writer, str_of(prompts.items[i]), (Place){"-p", 0});
+    for (size_t i = 0; i < files.len && !writer.full; i++)
+        dataset_read(&writer, files.items[i], (DatasetFormat)format, encoding);
+    if (!prompts.len && !files.len) {
+        /* $OJ_CONFIG must not take the place of cases that come down a pipe. */
+        if (!config && !(getenv("OJ_CONFIG") && isatty(STDIN_FILENO)))
+            dataset_read(&writer, "-", (DatasetFormat)format, encoding);
+        if (config || (getenv("OJ_CONFIG") && !writer.tally.records && !writer.full))
+            read_config_dataset(&writer, config, encoding);
+    }
+    sink_close(&sink);
+    Status status = tally_finish(&writer.tally);
+    if (writer.tally.records && !writer.with_input && writer.seen.ends.len)
+        status = STATUS_CANNOT;
+    case_writer_release(&writer);
+    VEC_RELEASE(prompts);
+    VEC_RELEASE(mappings);
+    return (int)status;
+}

@@ -1,0 +1,27 @@
+/* Tests on 16 bytes at a time, for loops that skip over ordinary text. */
+#ifndef OJ_BASE_SCAN_H
+#define OJ_BASE_SCAN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Signed, so that `block < ' '` marks both control bytes and bytes outside ASCII. */
+typedef signed char ScanBlock __attribute__((vector_size(16)));
+
+static inline ScanBlock scan_load(const char *bytes)
+{
+    ScanBlock block;
+    memcpy(&block, bytes, sizeof block);
+    return block;
+}
+
+/* Whether a comparison marked any byte. */
+static inline bool scan_any(ScanBlock marks)
+{
+    uint64_t halves[2];
+    memcpy(halves, &marks, sizeof halves);
+    return (halves[0] | halves[1]) != 0;
+}
+
+#endif

@@ -1,0 +1,72 @@
+#include "base/str.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+bool str_starts(Str s, Str prefix)
+{
+    return str_eq(str_head(s, prefix.len), prefix);
+}
+
+bool str_ends(Str s, Str suffix)
+{
+    return s.len >= suffix.len && str_eq(str_from(s, s.len - suffix.len), suffix);
+}
+
+size_t str_find(Str s, Str needle)
+{
+    if (!needle.len)
+        return 0;
+    const char *at = s.len ? memmem(s.ptr, s.len, needle.ptr, needle.len) : NULL;
+    return at ? (size_t)(at - s.ptr) : STR_NOT_FOUND;
+}
+
+bool str_has(Str s, Str needle)
+{
+    return str_find(s, needle) != STR_NOT_FOUND;
+}
+
+bool str_is_nocase(Str s, const char *text)
+{
+    return s.len == strlen(text) && (!s.len || strncasecmp(s.ptr, text, s.len) == 0);
+}
+
+bool str_has_nocase(Str s, const char *text)
+{
+    const size_t len = strlen(text);
+    for (size_t i = 0; i + len <= s.len; i++)
+        if (str_is_nocase(str_head(str_from(s, i), len), text))
+            return true;
+    return false;
+}
+
+Str str_trim(Str s)
+{
+    while (s.len && isspace((unsigned char)s.ptr[0]))
+        s = str_from(s, 1);
+    while (s.len && isspace((unsigned char)s.ptr[s.len - 1]))
+        s.len--;
+    return s;
+}
+
+Str str_cut(Str *rest, char separator)
+{
+    const char *at = rest->len ? memchr(rest->ptr, separator, rest->len) : NULL;
+    const Str head = at ? str_head(*rest, (size_t)(at - rest->ptr)) : *rest;
+    *rest = str_from(*rest, head.len + 1);
+    return head;
+}
+
+bool str_number(Str s, double *value)
+{
+    char text[400];
+    if (!s.len || s.len >= sizeof text)
+        return false;
+    memcpy(text, s.ptr, s.len);
+    text[s.len] = '\0';
+    char *end;
+    *value = strtod(text, &end);
+    return strspn(text, "0123456789+-.eE") == s.len && !*end && isfinite(*value);
+}

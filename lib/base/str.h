@@ -1,0 +1,61 @@
+/* A borrowed run of bytes. It may hold NUL, need not end in one, and is empty when zero. */
+#ifndef OJ_BASE_STR_H
+#define OJ_BASE_STR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef struct {
+    const char *ptr;
+    size_t len;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+/* The two arguments that "%.*s" takes. */
+#define STR_ARG(s) (int)(s).len, (s).ptr ? (s).ptr : ""
+#define STR_NOT_FOUND ((size_t)-1)
+
+/* NULL gives the empty string. */
+static inline Str str_of(const char *text)
+{
+    return text ? (Str){text, strlen(text)} : STR("");
+}
+
+static inline bool str_eq(Str a, Str b)
+{
+    return a.len == b.len && (!a.len || memcmp(a.ptr, b.ptr, a.len) == 0);
+}
+
+static inline bool str_is(Str s, const char *text)
+{
+    return str_eq(s, str_of(text));
+}
+
+/* The first `len` bytes, and what follows them. Both stop at the end of `s`. */
+static inline Str str_head(Str s, size_t len)
+{
+    return (Str){s.ptr, len < s.len ? len : s.len};
+}
+
+static inline Str str_from(Str s, size_t offset)
+{
+    return offset < s.len ? (Str){s.ptr + offset, s.len - offset} : STR("");
+}
+
+bool str_starts(Str s, Str prefix);
+bool str_ends(Str s, Str suffix);
+/* The offset of the first occurrence, or STR_NOT_FOUND. */
+size_t str_find(Str s, Str needle);
+bool str_has(Str s, Str needle);
+/* These ignore ASCII letter case. */
+bool str_is_nocase(Str s, const char *text);
+bool str_has_nocase(Str s, const char *text);
+/* Without ASCII white space at either end. */
+Str str_trim(Str s);
+/* Returns what precedes `separator`, or everything, and moves `rest` past it. */
+Str str_cut(Str *rest, char separator);
+/* Reads all of `s` as a finite decimal number. */
+bool str_number(Str s, double *value);
+
+#endif

@@ -1,0 +1,175 @@
+/* Looking into parsed values. */
+#include "base/text.h"
+#include "json/json.h"
+#include "json/write.h"
+
+#include <math.h>
+
+static Str between_quotes(const Json *string)
+{
+    return (Str){string->ptr + 1, string->len - 2};
+}
+
+const Json *json_keep(Arena *arena, const Json *value)
+{
+    if (!value)
+        return NULL;
+    const Str text = arena_copy(arena, json_raw(value));
+    Json *copy = arena_alloc(arena, value->span, sizeof *copy);
+    for (size_t i = 0; i < value->span; i++) {
+        copy[i] = value[i];
+        copy[i].ptr = text.ptr + (value[i].ptr - value->ptr);
+    }
+    return copy;
+}
+
+static bool escaped_eq(const Json *string, Str text)
+{
+    Buf content = {0};
+    json_put_text(&content, string);
+    const bool same = str_eq(buf_str(&content), text);
+    buf_release(&content);
+    return same;
+}
+
+static inline bool string_eq(const Json *string, Str text)
+{
+    return string->escaped ? escaped_eq(string, text) : str_eq(between_quotes(string), text);
+}
+
+bool json_eq(const Json *value, Str text)
+{
+    return json_type(value) == JSON_STRING && string_eq(value, text);
+}
+
+const Json *json_member(const Json *object, Str key)
+{
+    const Json *found = NULL;
+    JSON_EACH_KEY (name, object)
+        if (string_eq(name, key))
+            found = json_value(name);
+    return found;
+}
+
+const Json *json_at(const Json *array, size_t index)
+{
+    JSON_EACH (item, array)
+        if (index-- == 0)
+            return item;
+    return NULL;
+}
+
+static const Json *item_named(const Json *array, Str digits)
+{
+    size_t index = 0;
+    for (size_t i = 0; i < digits.len; i++) {
+        if (digits.ptr[i] < '0' || digits.ptr[i] > '9' || index > array->count)
+            return NULL;
+        index = 10 * index + (size_t)(digits.ptr[i] - '0');
+    }
+    return digits.len ? json_at(array, index) : NULL;
+}
+
+const Json *json_path(const Json *value, const char *path)
+{
+    for (Str rest = str_of(path); value && rest.len;) {
+        const Str whole = rest, step = str_cut(&rest, '.');
+        const Json *next =
+            value->type == JSON_ARRAY ? item_named(value, step) : json_member(value, step);
+        if (!next) /* the dots may be part of a key */
+            return rest.len ? json_member(value, whole) : NULL;
+        value = next;
+    }
+    return value;
+}
+
+double json_number(const Json *value)
+{
+    if (json_type(value) != JSON_NUMBER)
+        return NAN;
+    /* Up to 15 digits over a power of ten: both are exact, so the quotient is rounded right. */
+    if (value->len <= 15) {
+        int64_t digits = 0, divisor = 1;
+        bool fraction = false;
+        size_t i = 0;
+        for (; i < value->len; i++) {
+            const char byte = value->ptr[i];
+            if (byte == '.') {
+                fraction = true;
+            } else if (byte >= '0' && byte <= '9') {
+                digits = 10 * digits + (byte - '0');
+                divisor *= fraction ? 10 : 1;
+            } else {
+                break;
+            }
+        }
+        if (i == value->len)
+            return fraction ? (double)digits / (double)divisor : (double)digits;
+    }
+    double number;
+    return str_number(json_raw(value), &number) ? number : NAN;
+}
+
+static int32_t hex_unit(const char *digits)
+{
+    int32_t unit = 0;
+    for (int i = 0; i < 4; i++)
+        unit = unit << 4 | (digits[i] <= '9' ? digits[i] - '0' : (digits[i] | 32) - 'a' + 10);
+    return unit;
+}
+
+/* Takes "uXXXX", and the second half of a surrogate pair, off `rest`. */
+static int32_t take_unicode_escape(Str *rest)
+{
+    const int32_t high = hex_unit(rest->ptr + 1);
+    *rest = str_from(*rest, 5);
+    if (high < 0xD800 || high > 0xDFFF)
+        return high;
+    const int32_t low = str_starts(*rest, STR("\\u")) ? hex_unit(rest->ptr + 2) : 0;
+    if (high > 0xDBFF || low < 0xDC00 || low > 0xDFFF)
+        return TEXT_REPLACEMENT;
+    *rest = str_from(*rest, 6);
+    return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
+}
+
+static void put_unescaped(Buf *out, Str rest)
+{
+    static const char meanings[128] = {['b'] = '\b', ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r',
+                                       ['t'] = '\t', ['"'] = '"',  ['\\'] = '\\', ['/'] = '/'};
+    buf_reserve(out, rest.len);
+    while (rest.len) {
+        if (rest.ptr[0] == '\\')
+            rest = str_from(rest, 1);
+        else
+            buf_add(out, str_cut(&rest, '\\'));
+        if (rest.len && rest.ptr[0] == 'u') {
+            text_put(out, take_unicode_escape(&rest));
+        } else if (rest.len) {
+            buf_putc(out, meanings[rest.ptr[0] & 127]);
+            rest = str_from(rest, 1);
+        }
+    }
+}
+
+void json_put_text(Buf *out, const Json *value)
+{
+    if (json_type(value) == JSON_STRING)
+        put_unescaped(out, between_quotes(value));
+    else if (json_present(value))
+        json_put_value(out, value);
+}
+
+Str json_text(Arena *arena, const Json *value)
+{
+    if (!json_present(value))
+        return STR("");
+    if (value->type == JSON_STRING && !value->escaped)
+        return between_quotes(value);
+    if (value->type < JSON_STRING)
+        return json_raw(value);
+    Buf text = {0};
+    json_put_text(&text, value);
+    const Str copy = arena_copy(arena, buf_str(&text));
+    buf_release(&text);
+    return copy;
+}

@@ -1,0 +1,87 @@
+/* The jury config of oj-config(5), checked. Nothing in it is expanded: ${VAR} is left to the code
+ * that sends requests. A Jury owns all that it points to. Absent numbers are NAN. */
+#ifndef OJ_JURY_CONFIG_H
+#define OJ_JURY_CONFIG_H
+
+#include "jury/check.h"
+
+typedef struct {
+    int low, high;
+    Str text;
+} Anchor;
+
+typedef struct {
+    Str name, description;
+    double weight;
+    double floor;          /* the config's min_score */
+    const Anchor *anchors; /* lowest first */
+    size_t anchor_count;
+} Criterion;
+
+typedef enum { PROTOCOL_NONE, PROTOCOL_OPENAI, PROTOCOL_ANTHROPIC } Protocol;
+
+/* Per million tokens. */
+typedef struct {
+    bool known;
+    double input, output, cached_input;
+} Price;
+
+/* Absent text has no pointer. */
+typedef struct {
+    Protocol protocol;
+    Str model, api_key, base_url;
+    const Json *extra_body, *headers;
+    Price price;
+} Provider;
+
+typedef struct {
+    Str name, system_prompt;
+    double weight, temperature;
+    Provider provider; /* with all that it inherits */
+} Juror;
+
+typedef struct {
+    double assertion, quality;
+} Thresholds;
+
+typedef struct {
+    Str id;
+    Checks checks;
+    Thresholds thresholds;
+} Profile;
+
+typedef struct {
+    Arena arena;
+    const char *file;
+    Str text;
+    const Json *root;
+
+    Criterion *criteria;
+    Juror *jurors;
+    Profile *profiles;
+    size_t criterion_count, juror_count, profile_count;
+    Checks global_checks;
+    Thresholds policy;
+    int score_min, score_scale, num_trials, max_retries;
+    double contested_threshold;
+    bool require_explanation, has_floor;
+    Str evaluation_template, custom_scoring_function;
+    const Json *dataset;
+} Jury;
+
+typedef enum {
+    JURY_OPTIONAL, /* no file is an empty config */
+    JURY_PANEL,    /* there must be criteria and jurors */
+} JuryNeed;
+
+/* Loads `path`, or $OJ_CONFIG if that is NULL. A fault ends the command, naming line and field.
+ * `notices` reports unknown keys. */
+void jury_load(Jury *jury, const char *path, const char *encoding, JuryNeed need, bool notices);
+/* The part of jury_load that does not read or exit. `text` must outlive the jury. */
+void jury_parse(Jury *jury, Str text, JuryNeed need, Schema *schema);
+/* Lets --threshold, unless it is NAN, stand in for the policy's. */
+void jury_set_threshold(Jury *jury, double threshold);
+const Profile *jury_profile(const Jury *jury, Str id);
+void jury_release(Jury *jury);
+
+#endif

@@ -1,0 +1,353 @@
+#include "record/case.h"
+
+#include "record/table.h"
+
+#include <math.h>
+
+#define FIELDS_OF_DATASET (FIELDS_CASE | FIELDS_FETCH)
+/* In a table, these cells hold JSON. */
+#define FIELDS_STRUCTURED                                                                          \
+    (FIELD(F_EXEMPLARS) | FIELD(F_VARIABLES) | FIELD(F_ASSERTIONS) |                               \
+     FIELD(F_ASSERTION_PROFILE_IDS) | FIELD(F_METADATA) | FIELD(F_ENDPOINTS) |                     \
+     FIELD(F_FETCH_METADATA))
+#define FIELDS_NUMERIC                                                                             \
+    (FIELD(F_ASSERTION_THRESHOLD) | FIELD(F_QUALITY_THRESHOLD) | FIELD(F_TRIAL) |                  \
+     FIELD(F_NUM_TRIALS))
+#define FIELDS_TRIMMED                                                                             \
+    (FIELD(F_ID) | FIELD(F_ASSERTION_PROFILE_ID) | FIELD(F_ENDPOINT_ALIAS) | FIELD(F_LABEL) |      \
+     FIELD(F_LABEL_SAMPLING))
+
+typedef struct {
+    CaseWriter *writer;
+    const Json *row;
+    bool from_table;
+    const Json *source[F_OTHER]; /* the row's value that each field comes from */
+    bool holds_json[F_OTHER];
+    Record record; /* the fields as they will be written */
+    Str problem;
+} Draft;
+
+/* The field that a column fills. OpenJury's CSV marks JSON cells with "_json". */
+static Field field_of_column(CaseWriter *writer, Str name, bool *holds_json)
+{
+    Field field = field_named(name);
+    *holds_json = false;
+    if (field != F_OTHER)
+        return field;
+    table_plain_name(&writer->scratch, name);
+    Str plain = buf_str(&writer->scratch);
+    *holds_json = str_ends(plain, STR("_json"));
+    plain.len -= *holds_json ? strlen("_json") : 0;
+    field = field_named(plain);
+    return *holds_json && !(FIELD(field) & FIELDS_OF_DATASET) ? F_OTHER : field;
+}
+
+static Field standard_field(Field field)
+{
+    return field == F_CASE_ID ? F_ID : field == F_PROMPT ? F_INPUT : field;
+}
+
+void case_map(CaseWriter *writer, const char *text)
+{
+    Str source = str_of(text);
+    const Field field = standard_field(field_named(str_trim(str_cut(&source, '='))));
+    if (!source.len || !(FIELD(field) & FIELDS_OF_DATASET))
+        die("--map takes FIELD=COLUMN, with a case's field such as input, id, ground_truth, "
+            "context or response, not '%s'",
+            text);
+    VEC_PUSH(writer->mappings, (Mapping){field, source.ptr});
+}
+
+static FieldSet fields_filled_by(CaseWriter *writer, Str name)
+{
+    bool holds_json;
+    FieldSet own = FIELD(standard_field(field_of_column(writer, name, &holds_json))), mapped = 0;
+    for (size_t i = 0; i < writer->mappings.len; i++) {
+        const Mapping *mapping = &writer->mappings.items[i];
+        own &= ~FIELD(mapping->field);
+        if (table_name_is(name, str_of(mapping->source)))
+            mapped |= FIELD(mapping->field);
+    }
+    return (own | mapped) & FIELDS_OF_DATASET;
+}
+
+bool case_knows_column(CaseWriter *writer, Str name)
+{
+    return fields_filled_by(writer, name) != 0;
+}
+
+bool case_column_is_input(CaseWriter *writer, Str name)
+{
+    return (fields_filled_by(writer, name) & FIELD(F_INPUT)) != 0;
+}
+
+static const Json *mapped_value(Draft *draft, const char *source)
+{
+    const Json *value = json_path(draft->row, source);
+    JSON_EACH_KEY (key, draft->row)
+        if (!value && table_name_is(json_text(&draft->writer->arena, key), str_of(source)))
+            value = json_value(key);
+    return value;
+}
+
+static bool is_source(const Draft *draft, const Json *value)
+{
+    for (Field field = 0; field <= F_FETCH_METADATA; field++)
+        if (draft->source[field] == value)
+            return true;
+    return false;
+}
+
+static void choose_sources(Draft *draft)
+{
+    CaseWriter *writer = draft->writer;
+    FieldSet mapped = 0;
+    for (size_t i = 0; i < writer->mappings.len; i++) {
+        const Mapping *mapping = &writer->mappings.items[i];
+        draft->source[mapping->field] = mapped_value(draft, mapping->source);
+        mapped |= FIELD(mapping->field);
+    }
+    JSON_EACH_KEY (key, draft->row) {
+        bool holds_json;
+        const Str name = json_text(&writer->arena, key);
+        const Field field = field_of_column(writer, name, &holds_json);
+        const bool open =
+            FIELD(field) & FIELDS_OF_DATASET && !(FIELD(standard_field(field)) & mapped);
+        if (open && json_present(json_value(key)) && !is_source(draft, json_value(key)) &&
+            (!draft->source[field] || str_is(name, field_name(field)))) {
+            draft->source[field] = json_value(key);
+            draft->holds_json[field] = holds_json;
+        }
+    }
+    static const Field aliases[] = {F_CASE_ID, F_PROMPT};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+        const Json **standard = &draft->source[standard_field(aliases[i])];
+        *standard = *standard ? *standard : draft->source[aliases[i]];
+        draft->source[aliases[i]] = NULL;
+    }
+    /* Without a response, these would make oj-fetch take the case as fetched. */
+    for (Field field = F_ENDPOINT_ALIAS; !draft->source[F_RESPONSE] && field <= F_FETCH_METADATA;
+         field++)
+        draft->source[field] = NULL;
+}
+
+static void complain_of(Draft *draft, Field field, const char *what)
+{
+    if (!draft->problem.len)
+        draft->problem = arena_printf(&draft->writer->arena, "%s %s", field_name(field), what);
+}
+
+/* The value whose JSON is in the writer's scratch buffer, or NULL. */
+static const Json *keep_scratch(CaseWriter *writer)
+{
+    return json_keep(&writer->arena, json_parse(&writer->doc, buf_str(&writer->scratch)));
+}
+
+static const Json *string_value(CaseWriter *writer, Str text)
+{
+    writer->scratch.len = 0;
+    json_put_string(&writer->scratch, text);
+    return keep_scratch(writer);
+}
+
+/* The field's value in the type that records give it, or NULL if it is empty. */
+static const Json *converted(Draft *draft, Field field)
+{
+    CaseWriter *writer = draft->writer;
+    const Json *value = draft->source[field];
+    const bool text = json_type(value) == JSON_STRING;
+    if (!json_present(value) || !(text || field == F_ID))
+        return json_present(value) ? value : NULL;
+    const Str cell = str_trim(json_text(&writer->arena, value));
+    if (!cell.len && (draft->from_table || field == F_ID || field == F_INPUT))
+        return field == F_RESPONSE ? value : NULL;
+    if (field == F_ID || (draft->from_table && FIELD(field) & FIELDS_TRIMMED))
+        return string_value(writer, cell);
+
+    writer->scratch.len = 0;
+    double number;
+    if (FIELD(field) & FIELDS_NUMERIC && table_number(cell, &number)) {
+        json_put_number(&writer->scratch, number);
+        return keep_scratch(writer);
+    }
+    if (draft->holds_json[field] || (draft->from_table && FIELD(field) & FIELDS_STRUCTURED)) {
+        buf_add(&writer->scratch, cell);
+        const Json *parsed = keep_scratch(writer);
+        if (parsed)
+            return json_present(parsed) ? parsed : NULL;
+        if (draft->holds_json[field])
+            complain_of(draft, field, "does not hold valid JSON");
+    }
+    return value;
+}
+
+static void check_types(Draft *draft)
+{
+    static const struct {
+        Field field;
+        JsonType type;
+        const char *complaint;
+    } rules[] = {
+        {F_VARIABLES, JSON_OBJECT, "must be a JSON object"},
+        {F_EXEMPLARS, JSON_OBJECT, "must be a JSON object"},
+        {F_ASSERTIONS, JSON_ARRAY, "must be a JSON list"},
+        {F_ASSERTION_PROFILE_IDS, JSON_ARRAY, "must be a JSON list"},
+        {F_ASSERTION_THRESHOLD, JSON_NUMBER, "must be a number"},
+        {F_QUALITY_THRESHOLD, JSON_NUMBER, "must be a number"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        const Json *value = draft->record.field[rules[i].field];
+        if (value && value->type != rules[i].type)
+            complain_of(draft, rules[i].field, rules[i].complaint);
+    }
+    if (!draft->record.field[F_INPUT])
+        complain_of(draft, F_INPUT,
+                    "is missing or empty; --map input=NAME takes it from another field");
+}
+
+/* Adds a member to the inside of an object, under a name that `taken` does not have. */
+static void add_beside(Draft *draft, Buf *members, const Json *taken, Str name, const Json *value)
+{
+    while (json_member(taken, name))
+        name = arena_printf(&draft->writer->arena, "%.*s_", STR_ARG(name));
+    json_add_name(members, name);
+    json_put_value(members, value);
+}
+
+/* Starts `variables` or `metadata` with what the row gave for it. */
+static void open_collection(Draft *draft, Buf *members, Field field)
+{
+    const Json *own = draft->record.field[field];
+    members->len = 0;
+    if (json_type(own) == JSON_OBJECT) {
+        JSON_EACH_KEY (key, own)
+            add_beside(draft, members, NULL, json_text(&draft->writer->arena, key),
+                       json_value(key));
+    } else if (own) {
+        json_add_value(members, field_name(field), own);
+    }
+}
+
+static void sort_leftovers(Draft *draft)
+{
+    CaseWriter *writer = draft->writer;
+    const Json *const *field = draft->record.field;
+    open_collection(draft, &writer->variables, F_VARIABLES);
+    open_collection(draft, &writer->metadata, F_METADATA);
+    writer->others.len = 0;
+    JSON_EACH_KEY (key, draft->row) {
+        const Json *value = json_value(key);
+        const Str name = json_text(&writer->arena, key);
+        const Field clash = field_named(name);
+        if (is_source(draft, value) || (clash != F_OTHER && !json_present(value)))
+            continue;
+        if (draft->from_table && FIELD(clash) & (FIELDS_OF_DATASET | FIELD(F_OTHER)))
+            add_beside(draft, &writer->variables, field[F_VARIABLES], name, value);
+        else if (clash != F_OTHER)
+            add_beside(draft, &writer->metadata, field[F_METADATA], name, value);
+        else
+            add_beside(draft, &writer->others, NULL, name, value);
+    }
+}
+
+static void add_collection(Buf *out, const char *key, const Buf *members)
+{
+    if (!members->len)
+        return;
+    json_open(out, key, '{');
+    buf_add(out, buf_str(members));
+    json_close(out, '}');
+}
+
+static void settle_id(Draft *draft)
+{
+    CaseWriter *writer = draft->writer;
+    Record *record = &draft->record;
+    record->id = json_text(&writer->arena, record->field[F_ID]);
+    if (!record->id.len)
+        record_make_id(record, &writer->ids);
+    Buf *key = &writer->scratch;
+    key->len = 0;
+    buf_add(key, record->id);
+    if (record->field[F_ENDPOINT_ALIAS] || record_trial(record) > 1) {
+        buf_printf(key, "\xFF%zu ", record_trial(record));
+        json_put_text(key, record->field[F_ENDPOINT_ALIAS]);
+    }
+    if (!names_add_new(&writer->seen, buf_str(key)))
+        die_at(record->place, "id '%.*s' is repeated; give each case its own", STR_ARG(record->id));
+}
+
+static void count_case(CaseWriter *writer)
+{
+    writer->full = writer->tally.records >= writer->limit;
+    sink_commit(writer->sink);
+}
+
+static void put_case(const Draft *draft)
+{
+    CaseWriter *writer = draft->writer;
+    const Json *const *field = draft->record.field;
+    Buf *out = &writer->sink->buf;
+    buf_putc(out, '{');
+    json_add_string(out, "id", draft->record.id);
+    for (Field f = F_INPUT; f <= F_FETCH_METADATA; f++) {
+        if (!field[f] || f == F_VARIABLES || f == F_METADATA)
+            continue;
+        if (f == F_ASSERTION_PROFILE_ID && !field[F_ASSERTION_PROFILE_IDS]) {
+            json_open(out, "assertion_profile_ids", '[');
+            json_put_value(out, field[f]);
+            json_close(out, ']');
+        } else {
+            json_add_value(out, field_name(f), field[f]);
+        }
+    }
+    if (writer->references && !field[F_REFERENCES])
+        json_add_cstr(out, "references", writer->references);
+    if (writer->case_rules && !field[F_CASE_RULES])
+        json_add_cstr(out, "case_rules", writer->case_rules);
+    add_collection(out, "variables", &writer->variables);
+    add_collection(out, "metadata", &writer->metadata);
+    if (writer->others.len)
+        json_add_raw(out, NULL, buf_str(&writer->others));
+    if (draft->problem.len)
+        record_add_error(out, STAGE_INPUT, (Problem){"invalid_case", draft->problem});
+    buf_puts(out, "}\n");
+}
+
+void case_write(CaseWriter *writer, const Json *row, bool from_table, Place place)
+{
+    arena_clear(&writer->arena);
+    Draft draft = {writer, row, from_table, .record = {.place = place, .arena = &writer->arena}};
+    choose_sources(&draft);
+    for (Field field = 0; field <= F_FETCH_METADATA; field++)
+        draft.record.field[field] = converted(&draft, field);
+    check_types(&draft);
+    sort_leftovers(&draft);
+    settle_id(&draft);
+    put_case(&draft);
+    writer->tally.records++;
+    writer->with_input += draft.record.field[F_INPUT] != NULL;
+    if (draft.problem.len)
+        tally_failure(&writer->tally, place, draft.problem);
+    count_case(writer);
+}
+
+void case_write_unreadable(CaseWriter *writer, const Record *record)
+{
+    tally_admit(&writer->tally, record);
+    record_put(&writer->sink->buf, record);
+    count_case(writer);
+}
+
+void case_writer_release(CaseWriter *writer)
+{
+    VEC_RELEASE(writer->mappings);
+    id_maker_release(&writer->ids);
+    names_release(&writer->seen);
+    arena_release(&writer->arena);
+    json_release(&writer->doc);
+    buf_release(&writer->scratch);
+    buf_release(&writer->variables);
+    buf_release(&writer->metadata);
+    buf_release(&writer->others);
+}

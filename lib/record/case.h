@@ -1,0 +1,42 @@
+/* Turns a dataset's row into a case record under the standard field names. */
+#ifndef OJ_RECORD_CASE_H
+#define OJ_RECORD_CASE_H
+
+#include "record/filter.h"
+
+typedef struct {
+    Field field;
+    const char *source; /* a column, or a PATH */
+} Mapping;
+
+/* Set the first group of members; the rest start as zero. */
+typedef struct {
+    VEC(Mapping) mappings;
+    const char *references, *case_rules; /* for cases without their own; may be NULL */
+    size_t limit;
+    Sink *sink;
+
+    Tally tally;
+    bool full; /* `limit` cases are written */
+    size_t with_input;
+    IdMaker ids;
+    Names seen;
+    Arena arena;
+    JsonDoc doc;
+    Buf scratch, variables, metadata, others;
+} CaseWriter;
+
+/* Adds a mapping from its option text, "input=Question", which it borrows. */
+void case_map(CaseWriter *writer, const char *text);
+/* Whether a column of this name fills a standard field; and whether that field is the input. */
+bool case_knows_column(CaseWriter *writer, Str name);
+bool case_column_is_input(CaseWriter *writer, Str name);
+/* Writes the case for `row`, an object. From a table its values are all text, and what oj has no
+ * field for becomes `variables`. A bad row becomes an error record; a repeated id ends the
+ * command. */
+void case_write(CaseWriter *writer, const Json *row, bool from_table, Place place);
+/* Writes a line that is no case, as the error record that stands in for it. */
+void case_write_unreadable(CaseWriter *writer, const Record *record);
+void case_writer_release(CaseWriter *writer);
+
+#endif

@@ -1,0 +1,283 @@
+#include "record/dataset.h"
+
+#include "base/stop.h"
+#include "record/table.h"
+
+enum { SNIFF_BYTES = 4096 };
+
+void dataset_add_prompt(CaseWriter *writer, Str prompt, Place place)
+{
+    source_require_text(place, prompt);
+    Buf text = {0};
+    JsonDoc doc = {0};
+    buf_putc(&text, '{');
+    json_add_string(&text, "input", prompt);
+    buf_putc(&text, '}');
+    case_write(writer, json_parse(&doc, buf_str(&text)), false, place);
+    json_release(&doc);
+    buf_release(&text);
+}
+
+static void add_item(CaseWriter *writer, const Json *item, Place place)
+{
+    if (item->type == JSON_OBJECT) {
+        case_write(writer, item, false, place);
+    } else if (item->type == JSON_STRING) {
+        Arena arena = {0};
+        dataset_add_prompt(writer, json_text(&arena, item), place);
+        arena_release(&arena);
+    } else {
+        die_at(place, "a case must be an object or a prompt in quotes");
+    }
+}
+
+void dataset_add_list(CaseWriter *writer, const Json *list, Str text, Place start)
+{
+    JSON_EACH (item, list) {
+        if (writer->full)
+            break;
+        const size_t gap = (size_t)(item->ptr - text.ptr);
+        start = place_after(start, text, gap);
+        text = str_from(text, gap);
+        add_item(writer, item, start);
+    }
+}
+
+static void read_text(CaseWriter *writer, Source *source)
+{
+    for (Str line; !writer->full && !stop_requested() && source_line(source, &line);) {
+        if (str_trim(line).len)
+            dataset_add_prompt(writer, str_trim(line), source->place);
+        if (!source_pending(source).len)
+            sink_flush(writer->sink);
+    }
+}
+
+static void read_lines(CaseWriter *writer, const Source *source)
+{
+    Reader reader;
+    reader_adopt(&reader, source);
+    reader.flush = writer->sink;
+    for (const Record *record; !writer->full && (record = reader_next(&reader));) {
+        if (record->unreadable)
+            case_write_unreadable(writer, record);
+        else
+            case_write(writer, record->root, false, record->place);
+    }
+    reader_close(&reader);
+}
+
+/* A JSON file is read one top-level item at a time, so its size does not matter. */
+typedef struct {
+    Source *source;
+    Place place;
+    JsonDoc doc;
+} Document;
+
+static void advance(Document *document, size_t bytes)
+{
+    document->place = place_after(document->place, source_pending(document->source), bytes);
+    document->source->place.line = document->place.line - 1;
+    source_consume(document->source, bytes);
+}
+
+/* The next byte that is not white space, or -1. */
+static int next_byte(Document *document)
+{
+    for (Str text; (text = source_peek(document->source, 1)).len; advance(document, 1))
+        if (str_trim(str_head(text, 1)).len)
+            return (unsigned char)text.ptr[0];
+    return -1;
+}
+
+static void read_item(CaseWriter *writer, Document *document)
+{
+    Source *source = document->source;
+    const int first = next_byte(document);
+    if (first != '{' && first != '"')
+        die_at(document->place, "expected a case: an object, or a prompt in quotes");
+    Str text = source_pending(source);
+    size_t len;
+    while (!(len = json_extent(text)) && !source->ended)
+        text = source_peek(source, 2 * text.len);
+    text = len ? str_head(text, len) : text;
+    source_require_text(document->place, text);
+    const Json *item = json_parse(&document->doc, text);
+    if (!item)
+        die_at(place_after(document->place, text, document->doc.error_offset), "not JSON: %s",
+               document->doc.error);
+    const Json *dataset = json_get(item, "dataset");
+    if (json_type(dataset) == JSON_ARRAY && !json_get(item, "input") && !json_get(item, "prompt"))
+        dataset_add_list(writer, dataset, text, document->place);
+    else
+        add_item(writer, item, document->place);
+    advance(document, text.len);
+}
+
+static void read_array(CaseWriter *writer, Document *document)
+{
+    advance(document, 1);
+    for (bool first = true; next_byte(document) != ']'; first = false) {
+        if (writer->full || stop_requested())
+            return;
+        if (!first && next_byte(document) != ',')
+            die_at(document->place, "not JSON: expected a comma or a closing bracket");
+        advance(document, !first);
+        read_item(writer, document);
+    }
+    advance(document, 1);
+}
+
+static void read_document(CaseWriter *writer, Source *source)
+{
+    Document document = {.source = source, .place = {source->place.file, 1}};
+    for (int byte; !writer->full && !stop_requested() && (byte = next_byte(&document)) >= 0;) {
+        if (byte == '[')
+            read_array(writer, &document);
+        else
+            read_item(writer, &document);
+    }
+    json_release(&document.doc);
+}
+
+typedef struct {
+    CaseWriter *writer;
+    Names columns;
+    VEC(bool) unnamed;
+    Buf text;
+    JsonDoc doc;
+} Sheet;
+
+static bool knows_column(void *context, Str cell)
+{
+    return case_knows_column(((Sheet *)context)->writer, cell);
+}
+
+static void list_cells(Buf *out, const Row *row)
+{
+    for (size_t i = 0; i < row->len; i++)
+        buf_printf(out, "%s'%.*s'", i ? ", " : "", STR_ARG(str_trim(row->cells[i])));
+}
+
+static noreturn void die_without_input(Place place, Buf *columns)
+{
+    die_at(place, "no input column among %s; name it with --map input=COLUMN", buf_cstr(columns));
+}
+
+static void require_mapped_columns(Sheet *sheet, const Row *row)
+{
+    for (size_t m = 0; m < sheet->writer->mappings.len; m++) {
+        const char *column = sheet->writer->mappings.items[m].source;
+        bool found = false;
+        for (size_t i = 0; i < row->len; i++)
+            found = found || table_name_is(row->cells[i], str_of(column));
+        if (!found)
+            die_at(row->place, "no column '%s' among %s; check --map", column,
+                   buf_cstr(&sheet->text));
+    }
+}
+
+static void take_header(void *context, const Row *row)
+{
+    Sheet *sheet = context;
+    bool has_input = false;
+    for (size_t i = 0; i < row->len; i++) {
+        const Str name = str_trim(row->cells[i]);
+        sheet->text.len = 0;
+        buf_printf(&sheet->text, "column_%zu", i + 1);
+        if (!names_add_new(&sheet->columns, name.len ? name : buf_str(&sheet->text)))
+            die_at(row->place, "two columns are named '%.*s'; rename one", STR_ARG(name));
+        VEC_PUSH(sheet->unnamed, !name.len);
+        has_input = has_input || case_column_is_input(sheet->writer, name);
+    }
+    sheet->text.len = 0;
+    list_cells(&sheet->text, row);
+    require_mapped_columns(sheet, row);
+    if (!has_input)
+        die_without_input(row->place, &sheet->text);
+}
+
+static void take_row(void *context, const Row *row)
+{
+    Sheet *sheet = context;
+    Buf *text = &sheet->text;
+    text->len = 0;
+    buf_putc(text, '{');
+    for (size_t i = 0; i < row->len; i++) {
+        if (sheet->unnamed.items[i] && !str_trim(row->cells[i]).len)
+            continue;
+        json_add_name(text, names_at(&sheet->columns, i));
+        json_put_string(text, row->cells[i]);
+    }
+    buf_putc(text, '}');
+    case_write(sheet->writer, json_parse(&sheet->doc, buf_str(text)), true, row->place);
+    sheet->writer->full |= stop_requested();
+}
+
+/* Without `sure`, a file in which no header is found is one prompt a line. */
+static void read_table(CaseWriter *writer, Source *source, bool sure)
+{
+    Sheet sheet = {.writer = writer};
+    const TableReader reader = {knows_column, take_header, take_row, &sheet, &writer->full};
+    Buf seen = {0};
+    if (!table_read(source, &reader, &seen) && seen.len) {
+        if (sure || writer->mappings.len)
+            die_without_input((Place){source->place.file, 0}, &seen);
+        read_text(writer, source);
+    }
+    buf_release(&seen);
+    names_release(&sheet.columns);
+    VEC_RELEASE(sheet.unnamed);
+    buf_release(&sheet.text);
+    json_release(&sheet.doc);
+}
+
+static DatasetFormat format_of_name(const char *path)
+{
+    static const struct {
+        const char *extension;
+        DatasetFormat format;
+    } known[] = {{".jsonl", DATASET_JSONL}, {".ndjson", DATASET_JSONL}, {".json", DATASET_JSON},
+                 {".csv", DATASET_CSV},     {".tsv", DATASET_TSV},      {".txt", DATASET_TEXT}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (str_is_nocase(str_of(strrchr(path, '.')), known[i].extension))
+            return known[i].format;
+    return DATASET_AUTO;
+}
+
+static DatasetFormat format_of_start(Source *source, DatasetFormat otherwise)
+{
+    Str text = source_peek(source, 1);
+    while (!source->ended && text.len < SNIFF_BYTES && !str_has(str_trim(text), STR("\n")) &&
+           !str_ends(text, STR("}\n")))
+        text = source_peek(source, text.len + 1);
+    text = str_trim(text);
+    const Str inside = str_trim(str_from(text, 1));
+    const bool opens = inside.len && strchr("{\"]}", inside.ptr[0]);
+    if (str_starts(text, STR("[")) && opens)
+        return DATASET_JSON;
+    if (str_starts(text, STR("{")) && opens)
+        return str_trim(str_cut(&text, '\n')).len == 1 ? DATASET_JSON : DATASET_JSONL;
+    return otherwise;
+}
+
+void dataset_read(CaseWriter *writer, const char *path, DatasetFormat format, const char *encoding)
+{
+    Source source;
+    source_open(&source, path, encoding);
+    if (format == DATASET_AUTO)
+        format = format_of_name(path);
+    if (format == DATASET_AUTO || format == DATASET_JSONL)
+        format = format_of_start(&source, format);
+    if (format == DATASET_JSONL) {
+        read_lines(writer, &source);
+        return;
+    }
+    if (format == DATASET_JSON)
+        read_document(writer, &source);
+    else if (format == DATASET_TEXT)
+        read_text(writer, &source);
+    else
+        read_table(writer, &source, format != DATASET_AUTO);
+    source_close(&source);
+}

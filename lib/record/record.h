@@ -1,0 +1,73 @@
+/* One parsed record, and the splicing that rewrites some of its fields. */
+#ifndef OJ_RECORD_RECORD_H
+#define OJ_RECORD_RECORD_H
+
+#include "base/msg.h"
+#include "base/names.h"
+#include "record/field.h"
+#include "json/write.h"
+
+typedef struct {
+    const Json *root;           /* always an object */
+    const Json *field[F_OTHER]; /* NULL when missing or null; F_INPUT also finds "prompt" */
+    const uint8_t *members;     /* the Field of each member, in order */
+    Str id;                     /* "id" or "case_id" as text, or one made from the content */
+    bool id_made;
+    bool unreadable; /* an invalid_json error that stands in for a bad line just read */
+    Place place;
+    Arena *arena; /* for anything that should live as long as the record */
+} Record;
+
+/* In pipeline order. */
+typedef enum {
+    STAGE_NONE,
+    STAGE_INPUT,
+    STAGE_FETCH,
+    STAGE_JUDGE,
+    STAGE_ASSERT,
+    STAGE_AGGREGATE
+} Stage;
+
+/* Why something failed; no code means that it did not. Both parts are borrowed. */
+typedef struct {
+    const char *code;
+    Str message;
+} Problem;
+
+/* Numbers the repeats among made ids; zero is ready for use. */
+typedef struct {
+    Names hashes;
+    VEC(size_t) counts;
+} IdMaker;
+
+/* Indexes `root`, an object, which the record borrows. `id` is empty if it has none. */
+void record_init(Record *record, const Json *root, Place place, Arena *arena);
+/* A copy that lives in `arena`. */
+void record_keep(Record *copy, const Record *record, Arena *arena);
+
+/* A hash of the text of input and response, however their JSON is spelled. */
+uint64_t record_text_hash(const Record *record);
+/* Gives a record without an id its text hash, with "-2", "-3"... on repeats. */
+void record_make_id(Record *record, IdMaker *maker);
+void id_maker_release(IdMaker *maker);
+
+/* The trial's number; 1 when there is none. */
+size_t record_trial(const Record *record);
+/* Whether `kind` says that this describes a whole run, not a case. */
+bool record_is_run_level(const Record *record);
+/* Where the record's error arose. One that oj did not write counts as STAGE_INPUT. */
+Stage record_error_stage(const Record *record);
+/* Whether it arose before `stage`, which is then to leave the record alone. */
+bool record_failed_before(const Record *record, Stage stage);
+
+/* Adds "{" and, byte for byte, every member that is not in `drop`, and a made id. The caller adds
+ * its own members and closes the object. */
+void record_splice(Buf *out, const Record *record, FieldSet drop);
+/* Adds the whole record as a line. */
+void record_put(Buf *out, const Record *record);
+/* Adds the member "error", with credentials hidden. */
+void record_add_error(Buf *out, Stage stage, Problem problem);
+/* Adds a string member that may quote a server, with credentials hidden. */
+void record_add_message(Buf *out, const char *key, Str message);
+
+#endif

@@ -1,0 +1,84 @@
+#include "record/sink.h"
+
+#include "base/msg.h"
+#include "base/stop.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdint.h>
+#include <unistd.h>
+
+enum { PLENTY = 128 * 1024 };
+
+static noreturn void cannot_write(const Sink *sink)
+{
+    die("cannot write to %s: %s", sink->name, strerror(errno));
+}
+
+static void open_file(Sink *sink, const char *path, int mode)
+{
+    *sink = (Sink){.fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666), .name = path};
+    if (sink->fd < 0)
+        cannot_write(sink);
+}
+
+void sink_open(Sink *sink, const char *path)
+{
+    if (path && strcmp(path, "-") != 0)
+        open_file(sink, path, O_TRUNC);
+    else
+        *sink = (Sink){.fd = STDOUT_FILENO, .name = "standard output"};
+}
+
+void sink_append(Sink *sink, const char *path)
+{
+    open_file(sink, path, O_APPEND);
+}
+
+size_t sink_write_some(const Sink *sink, size_t offset, size_t limit)
+{
+    const Str bytes = str_head(str_from(buf_str(&sink->buf), offset), limit);
+    const ssize_t written = write(sink->fd, bytes.ptr, bytes.len);
+    if (written >= 0)
+        return (size_t)written;
+    if (errno == EPIPE) {
+        stop_obey();
+        stop_with(SIGPIPE);
+    }
+    if (errno != EINTR && errno != EAGAIN)
+        cannot_write(sink);
+    return 0;
+}
+
+void sink_flush(Sink *sink)
+{
+    for (size_t done = 0; done < sink->buf.len;) {
+        const size_t written = sink_write_some(sink, done, SIZE_MAX);
+        if (!written)
+            poll(&(struct pollfd){.fd = sink->fd, .events = POLLOUT}, 1, -1);
+        done += written;
+    }
+    sink->buf.len = 0;
+}
+
+void sink_commit(Sink *sink)
+{
+    if (sink->buf.len >= PLENTY)
+        sink_flush(sink);
+}
+
+void sink_end_record(Sink *sink)
+{
+    buf_add(&sink->buf, STR("}\n"));
+    sink_commit(sink);
+}
+
+void sink_close(Sink *sink)
+{
+    sink_flush(sink);
+    buf_release(&sink->buf);
+    if (close(sink->fd) != 0)
+        cannot_write(sink);
+}

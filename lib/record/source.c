@@ -1,0 +1,157 @@
+#include "record/source.h"
+
+#include "base/limit.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 128 * 1024 };
+
+void source_open(Source *source, const char *path, const char *encoding)
+{
+    const bool standard = strcmp(path, "-") == 0;
+    *source = (Source){.place = {standard ? "stdin" : path, 0}, .encoding = encoding};
+    source->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat info;
+    if (source->fd < 0 || fstat(source->fd, &info) != 0)
+        die_at(source->place, "cannot open: %s", strerror(errno));
+    source->regular = S_ISREG(info.st_mode);
+    if (!encoding)
+        return;
+    source->converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)source->converter == -1)
+        die("unknown encoding '%s'; 'iconv -l' lists the names", encoding);
+}
+
+void source_close(Source *source)
+{
+    if (source->fd != STDIN_FILENO)
+        close(source->fd);
+    if (source->encoding)
+        iconv_close(source->converter);
+    buf_release(&source->bytes);
+    buf_release(&source->unconverted);
+}
+
+bool source_ready(const Source *source, int milliseconds)
+{
+    struct pollfd wanted = {.fd = source->fd, .events = POLLIN};
+    return source->regular || poll(&wanted, 1, milliseconds) > 0;
+}
+
+static Place next_line(const Source *source)
+{
+    return (Place){source->place.file, source->place.line + 1};
+}
+
+static void convert(Source *source)
+{
+    char *from = source->unconverted.ptr;
+    size_t left = source->unconverted.len, room = 4 * left + 16;
+    char *to = buf_reserve(&source->bytes, room);
+    const bool bad = iconv(source->converter, &from, &left, &to, &room) == (size_t)-1 &&
+                     (errno == EILSEQ || source->ended);
+    source->bytes.len = (size_t)(to - source->bytes.ptr);
+    if (bad)
+        die_at(place_after(next_line(source), source_pending(source), SIZE_MAX),
+               "this is not %s text; check --encoding", source->encoding);
+    buf_drop(&source->unconverted, source->unconverted.len - left);
+}
+
+static void skip_mark(Source *source)
+{
+    const Str mark = STR("\xEF\xBB\xBF"), pending = source_pending(source);
+    if (str_starts(pending, mark))
+        source->consumed += mark.len;
+    source->past_mark = pending.len >= mark.len || !str_starts(mark, pending);
+}
+
+void source_fill(Source *source)
+{
+    buf_drop(&source->bytes, source->consumed);
+    source->consumed = 0;
+    if (source->bytes.len > LIMIT_LINE_BYTES)
+        die_at(next_line(source), "longer than the limit of %d MiB", LIMIT_LINE_BYTES / MIB);
+    Buf *into = source->encoding ? &source->unconverted : &source->bytes;
+    const ssize_t len = read(source->fd, buf_reserve(into, READ_SIZE), READ_SIZE);
+    if (len < 0 && errno == EAGAIN)
+        source_ready(source, -1);
+    else if (len < 0 && errno != EINTR)
+        die_at((Place){source->place.file, 0}, "cannot read: %s", strerror(errno));
+    if (len < 0)
+        return;
+    into->len += (size_t)len;
+    source->ended = len == 0;
+    if (source->encoding)
+        convert(source);
+    if (!source->past_mark)
+        skip_mark(source);
+}
+
+Str source_peek(Source *source, size_t bytes)
+{
+    while (!source->ended && (!source->past_mark || source_pending(source).len < bytes))
+        source_fill(source);
+    return source_pending(source);
+}
+
+void source_consume(Source *source, size_t bytes)
+{
+    source->consumed += bytes;
+    source->searched = 0;
+}
+
+bool source_pending_line(Source *source, Str *line)
+{
+    const Str pending = source_pending(source), fresh = str_from(pending, source->searched);
+    const char *end = memchr(fresh.ptr, '\n', fresh.len);
+    if (!end && !(source->ended && pending.len)) {
+        source->searched = source->past_mark ? pending.len : 0;
+        return false;
+    }
+    *line = end ? str_head(pending, (size_t)(end - pending.ptr)) : pending;
+    source_consume(source, line->len + (end != NULL));
+    line->len -= line->len && line->ptr[line->len - 1] == '\r';
+    source->place.line++;
+    return true;
+}
+
+bool source_line(Source *source, Str *line)
+{
+    while (!source_pending_line(source, line)) {
+        if (source->ended)
+            return false;
+        source_fill(source);
+    }
+    return true;
+}
+
+Str source_read_file(Arena *arena, const char *path, const char *encoding)
+{
+    Source source;
+    source_open(&source, path, encoding);
+    const Str text = arena_copy(arena, source_peek(&source, SIZE_MAX));
+    source_require_text(next_line(&source), text);
+    source_close(&source);
+    return text;
+}
+
+void source_require_text(Place place, Str text)
+{
+    const size_t valid = text_valid_length(str_head(text, str_find(text, STR("\0"))));
+    if (valid < text.len)
+        die_at(place_after(place, text, valid),
+               "not UTF-8 text; save it as UTF-8, or name its encoding with --encoding "
+               "(windows-1252, utf-16)");
+}
+
+Place place_after(Place start, Str text, size_t offset)
+{
+    for (size_t i = 0; i < offset && i < text.len; i++)
+        start.line += text.ptr[i] == '\n';
+    return start;
+}

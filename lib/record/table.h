@@ -1,0 +1,39 @@
+/* CSV and TSV as people save them: any of comma, semicolon, tab and bar, title rows above the
+ * header, empty rows, quoted newlines, quotes inside unquoted cells. Cells are never trimmed.
+ * What cannot be read in one way only ends the command, naming the line. */
+#ifndef OJ_RECORD_TABLE_H
+#define OJ_RECORD_TABLE_H
+
+#include "record/source.h"
+
+/* Valid during the call that receives it. */
+typedef struct {
+    const Str *cells;
+    size_t len;
+    Place place; /* where the row starts */
+} Row;
+
+typedef struct {
+    /* Whether a header cell names a column that the caller looks for. The header is the first row
+     * with the most such cells, and the separator is the one that gives it. */
+    bool (*knows)(void *context, Str cell);
+    void (*header)(void *context, const Row *row);
+    /* Each later row that is not empty, with exactly as many cells as the header. */
+    void (*row)(void *context, const Row *row);
+    void *context;
+    const bool *enough; /* optional: reading stops when this turns true */
+} TableReader;
+
+/* Streams the rest of `source`. If no row is a header, it consumes nothing, adds the first row
+ * with the most cells to `seen` (optional) for the caller's message, and returns false. */
+bool table_read(Source *source, const TableReader *reader, Buf *seen);
+
+/* Whether a header cell spells `name`, ignoring letter case and outer white space, with space,
+ * hyphen and underscore alike. */
+bool table_name_is(Str cell, Str name);
+/* Replaces `out` with the one spelling of all that table_name_is takes as equal. */
+void table_plain_name(Buf *out, Str name);
+/* Reads a cell as a number, with a decimal point or a decimal comma. */
+bool table_number(Str cell, double *value);
+
+#endif
