@@ -1,7 +1,6 @@
 #include "base/limit.h"
 #include "jury/metrics.h"
 #include "record/filter.h"
-#include "run/groups.h"
 
 #include <math.h>
 

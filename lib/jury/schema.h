@@ -12,7 +12,7 @@ typedef struct {
     Str problem;      /* empty while all is well */
     const char *spot; /* where in the text it is */
     const char *file; /* set it to get notices of unknown keys */
-    bool runs_now; /* patterns are about to be compiled, so they need no trial */
+    bool runs_now;    /* patterns are about to be compiled, so they need no trial */
 } Schema;
 
 /* A node borrows its parent. */

@@ -55,6 +55,14 @@ void id_maker_release(IdMaker *maker)
     VEC_RELEASE(maker->counts);
 }
 
+void case_key(Buf *key, const Json *endpoint_alias, Str id)
+{
+    key->len = 0;
+    json_put_text(key, endpoint_alias);
+    buf_putc(key, '\xFF'); /* never part of UTF-8 */
+    buf_add(key, id);
+}
+
 size_t record_trial(const Record *record)
 {
     const double trial = json_number(record->field[F_TRIAL]);

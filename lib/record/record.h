@@ -51,6 +51,8 @@ uint64_t record_text_hash(const Record *record);
 void record_make_id(Record *record, IdMaker *maker);
 void id_maker_release(IdMaker *maker);
 
+/* Replaces `key` with bytes that tell one case at one endpoint from all others. */
+void case_key(Buf *key, const Json *endpoint_alias, Str id);
 /* The trial's number; 1 when there is none. */
 size_t record_trial(const Record *record);
 /* Whether `kind` says that this describes a whole run, not a case. */

@@ -1,13 +1,5 @@
 #include "run/groups.h"
 
-void case_key(Buf *key, const Json *endpoint_alias, Str id)
-{
-    key->len = 0;
-    json_put_text(key, endpoint_alias);
-    buf_putc(key, '\xFF'); /* never part of UTF-8 */
-    buf_add(key, id);
-}
-
 size_t groups_place(Groups *groups, const Record *record)
 {
     if (record_is_run_level(record))

@@ -29,7 +29,4 @@ void groups_finish(const Groups *groups);
 void groups_add_keys(Buf *out, const Groups *groups, size_t group);
 void groups_release(Groups *groups);
 
-/* Replaces `key` with bytes that tell one case at one endpoint from all others. */
-void case_key(Buf *key, const Json *endpoint_alias, Str id);
-
 #endif

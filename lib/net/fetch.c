@@ -1,0 +1,371 @@
+#include "net/fetch.h"
+
+#include "base/clock.h"
+#include "base/secret.h"
+#include "base/text.h"
+#include "net/answer.h"
+
+#include <math.h>
+
+/* A new response makes all of these stale. */
+#define FIELDS_REPLACED                                                                            \
+    (FIELDS_FETCH | FIELDS_JUDGE | FIELDS_ASSERT | FIELDS_AGGREGATE | FIELDS_VERDICT |             \
+     FIELD(F_ERROR))
+
+typedef struct {
+    const Endpoint *endpoint;
+    Target target;
+} Agent;
+
+typedef struct {
+    const FetchOptions *options;
+    double timeout;
+    Flow flow;
+    Arena arena;
+    Agent *agents;
+    JsonDoc doc;
+    Buf scratch;
+} Fetcher;
+
+typedef struct Fetch {
+    Call call; /* first, so that a Call is its Fetch */
+    struct Errand *errand;
+    const Agent *agent;
+    size_t trial, trials;
+    Digest key;
+    Answer answer;
+    double first_chunk;
+    Str result; /* an object of the new fields, as the cache holds it */
+    bool cached;
+    Problem problem;
+} Fetch;
+
+/* One input record's fetches. */
+typedef struct Errand {
+    Fetcher *fetcher;
+    Job *job;
+    Fetch *fetches;
+    size_t count, open;
+} Errand;
+
+static Str make_target(const Fetcher *fetcher, Agent *agent, Arena *arena)
+{
+    const Endpoint *endpoint = agent->endpoint;
+    const char *command = fetcher->options->command;
+    Target *target = &agent->target;
+    Str fault = {0};
+    if (command) {
+        *target =
+            (Target){.command = command, .host = "exec", .identity = hash64(str_of(command), 0)};
+    } else {
+        fault = target_init(target, arena, endpoint->url, NULL);
+        if (fault.len)
+            return arena_printf(arena, "url: %.*s", STR_ARG(fault));
+        if (endpoint->stream)
+            target_set_header(target, arena, STR("Accept"), "",
+                              STR("text/event-stream, application/json"));
+        fault = target_set_headers(target, arena, endpoint->headers);
+    }
+    target->timeout = isnan(fetcher->timeout) ? endpoint->timeout : fetcher->timeout;
+    target->idle_timeout = endpoint->stream ? endpoint->idle_timeout : 0;
+    target->at_most_once = !fetcher->options->retry_all;
+    return fault;
+}
+
+/* Adds the record without what a fetch replaces, and with what names this one. */
+static void open_record(Buf *out, const Fetch *fetch, FieldSet also_drop)
+{
+    const Record *record = &fetch->errand->job->record;
+    const FieldSet label = record->field[F_RESPONSE] ? FIELD(F_LABEL) | FIELD(F_LABEL_SAMPLING) : 0;
+    record_splice(out, record, FIELDS_REPLACED | label | also_drop);
+    if (fetch->agent)
+        json_add_string(out, "endpoint_alias", fetch->agent->endpoint->alias);
+    else if (record->field[F_ENDPOINT_ALIAS])
+        json_add_value(out, "endpoint_alias", record->field[F_ENDPOINT_ALIAS]);
+    json_add_count(out, "trial", fetch->trial);
+    json_add_count(out, "num_trials", fetch->trials);
+}
+
+static void put_record(Buf *out, const Fetch *fetch)
+{
+    Fetcher *fetcher = fetch->errand->fetcher;
+    const Endpoint *endpoint = fetch->agent ? fetch->agent->endpoint : NULL;
+    const bool with_context = fetch->result.len && endpoint && endpoint->context_path.ptr;
+    open_record(out, fetch, with_context ? FIELD(F_CONTEXT) : 0);
+    if (endpoint && endpoint->model_name.len)
+        json_add_string(out, "model_name", endpoint->model_name);
+    if (fetch->problem.code) {
+        record_add_error(out, STAGE_FETCH, fetch->problem);
+        tally_failure(fetcher->flow.tally, fetch->errand->job->record.place,
+                      fetch->problem.message);
+    } else {
+        /* The result ends in its fetch_metadata, which is left open here. */
+        json_add_raw(out, NULL, (Str){fetch->result.ptr + 1, fetch->result.len - 3});
+        buf_puts(out, fetch->cached ? ",\"cached\":true}" : "}");
+    }
+    buf_puts(out, "}\n");
+}
+
+static void close_one(Errand *errand)
+{
+    if (--errand->open)
+        return;
+    for (size_t i = 0; i < errand->count; i++)
+        put_record(&errand->job->out, &errand->fetches[i]);
+    errand->fetcher->flow.tally->records += errand->count - 1;
+    flow_done(&errand->fetcher->flow, errand->job);
+}
+
+static void add_metadata(Buf *out, const Fetch *fetch)
+{
+    const Answer *answer = &fetch->answer;
+    json_open(out, "fetch_metadata", '{');
+    json_add_bool(out, "stream", answer->endpoint->stream);
+    json_add_number(out, "total_latency_ms", round(1000 * fetch->call.latency));
+    json_add_count(out, "accumulated_bytes", answer->text.len);
+    if (answer->endpoint->stream) {
+        json_add_count(out, "chunk_count", answer->chunks);
+        json_add_number(out, "first_chunk_latency_ms",
+                        round(1000 * (fetch->first_chunk - fetch->call.started)));
+    }
+    if (answer->model.len)
+        record_add_message(out, "model", buf_str(&answer->model));
+    if (answer->finish.len)
+        record_add_message(out, "finish_reason", buf_str(&answer->finish));
+    usage_put(out, answer->usage);
+    json_close(out, '}');
+}
+
+static void keep_result(Fetch *fetch)
+{
+    Fetcher *fetcher = fetch->errand->fetcher;
+    Answer *answer = &fetch->answer;
+    Buf *out = &fetcher->scratch;
+    secret_hide(&answer->text, 0, SECRETS_LONG);
+    secret_hide(&answer->context, 0, SECRETS_LONG);
+    out->len = 0;
+    buf_putc(out, '{');
+    if (answer->structured)
+        json_add_raw(out, "response", buf_str(&answer->text));
+    else
+        json_add_string(out, "response", buf_str(&answer->text));
+    if (answer->context.len)
+        json_add_raw(out, "context", buf_str(&answer->context));
+    add_metadata(out, fetch);
+    buf_putc(out, '}');
+    fetch->result = arena_copy(&fetch->errand->job->arena, buf_str(out));
+    cache_put(fetcher->flow.cache, CACHE_REPLIES, fetch->key, fetch->result);
+    usage_add(&fetcher->flow.spent, answer->usage);
+}
+
+static Problem take_command_output(Answer *answer, Str output)
+{
+    while (str_ends(output, STR("\n")) || str_ends(output, STR("\r")))
+        output.len--;
+    if (text_valid_length(output) < output.len)
+        return (Problem){"invalid_reply", STR("the command's output is not UTF-8")};
+    buf_add(&answer->text, output);
+    return (Problem){0};
+}
+
+static Failure read_answer(Fetch *fetch, Arena *arena)
+{
+    Call *call = &fetch->call;
+    Answer *answer = &fetch->answer;
+    const Str reply = buf_str(answer->error.len ? &answer->error : &call->reply);
+    const Json *body =
+        call->target->command ? NULL : json_parse(&fetch->errand->fetcher->doc, reply);
+    Failure failure = failure_of(call, body, arena);
+    if (failure.problem.code)
+        return failure;
+    failure.reach = FAILS_TRY;
+    failure.problem = call->target->command      ? take_command_output(answer, reply)
+                      : answer->endpoint->stream ? answer_end_stream(answer, arena)
+                                                 : answer_take_body(answer, body, arena);
+    if (!failure.problem.code && !answer->text.len)
+        failure.problem = (Problem){"empty_response", STR("the agent's response is empty")};
+    return failure;
+}
+
+static void finish(Call *call)
+{
+    Fetch *fetch = (Fetch *)call;
+    Fetcher *fetcher = fetch->errand->fetcher;
+    Arena *arena = &fetch->errand->job->arena;
+    Failure failure = read_answer(fetch, arena);
+    if (!failure.problem.code)
+        keep_result(fetch);
+    answer_release(&fetch->answer);
+    call_release(call);
+    const bool harmless =
+        fetcher->options->retry_all || !call->sent || call->status == 429 || call->status == 503;
+    if (failure.problem.code) {
+        if (harmless && pool_retry(fetcher->flow.pool, call, &failure,
+                                   (int)fetcher->options->max_retries, arena))
+            return;
+        /* The judge's names for these would mislead: an agent has no model to mistype. */
+        const bool refused = call->status >= 300 && failure.reach != FAILS_PACE;
+        fetch->problem =
+            (Problem){refused ? "http_error" : failure.problem.code,
+                      arena_printf(arena, "%.*s: %.*s", STR_ARG(fetch->agent->endpoint->alias),
+                                   STR_ARG(failure.problem.message))};
+    }
+    close_one(fetch->errand);
+}
+
+static bool receive(Call *call, Str bytes)
+{
+    Fetch *fetch = (Fetch *)call;
+    const size_t chunks = fetch->answer.chunks;
+    call->broke = answer_take_stream(&fetch->answer, bytes);
+    if (!chunks && fetch->answer.chunks)
+        fetch->first_chunk = clock_now();
+    call->linger = fetch->answer.closed || fetch->answer.error.len;
+    return !call->broke.code;
+}
+
+static Problem put_request(Buf *out, const Fetch *fetch)
+{
+    if (!fetch->agent->target.command)
+        return endpoint_put_body(out, fetch->agent->endpoint, &fetch->errand->job->record);
+    open_record(out, fetch, 0);
+    buf_puts(out, "}\n");
+    return (Problem){0};
+}
+
+static Readiness prepare(Call *call)
+{
+    put_request(&call->body, (const Fetch *)call);
+    return CALL_GO;
+}
+
+static Digest key_of(const Fetch *fetch, Str request)
+{
+    const Endpoint *endpoint = fetch->agent->endpoint;
+    const Str parts[] = {fetch->errand->job->record.id, endpoint->alias, endpoint->response_path,
+                         endpoint->context_path};
+    uint64_t seed = fetch->agent->target.identity + fetch->trial;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        seed = hash64(parts[i], seed);
+    return hash128(request, seed);
+}
+
+static void begin(Fetch *fetch)
+{
+    static const CallOps whole = {prepare, NULL, finish}, streamed = {prepare, receive, finish};
+    Errand *errand = fetch->errand;
+    Fetcher *fetcher = errand->fetcher;
+    fetcher->scratch.len = 0;
+    if (!fetch->problem.code && !errand->job->record.field[F_INPUT])
+        fetch->problem =
+            (Problem){"missing_input", STR("the record has no input; see oj-cases --map")};
+    if (!fetch->problem.code)
+        fetch->problem = put_request(&fetcher->scratch, fetch);
+    if (fetch->problem.code)
+        return;
+    fetch->key = key_of(fetch, buf_str(&fetcher->scratch));
+    fetch->result = cache_get(fetcher->flow.cache, CACHE_REPLIES, fetch->key, &errand->job->arena);
+    fetch->cached =
+        str_starts(fetch->result, STR("{\"response\"")) && str_ends(fetch->result, STR("}}"));
+    if (fetch->cached)
+        return;
+    fetch->answer.endpoint = fetch->agent->endpoint;
+    fetch->call = (Call){.target = &fetch->agent->target,
+                         .ops = fetch->agent->endpoint->stream ? &streamed : &whole};
+    errand->open++;
+    pool_submit(fetcher->flow.pool, &fetch->call, 0);
+}
+
+typedef struct {
+    const Agent *items;
+    size_t len;
+    Problem problem;
+} Agents;
+
+static Agents agents_of_case(const Fetcher *fetcher, Job *job)
+{
+    const Json *own = job->record.field[F_ENDPOINTS];
+    const FetchOptions *options = fetcher->options;
+    if (!json_count(own) || !options->allow_case_endpoints || options->command) {
+        if (options->endpoints.len)
+            return (Agents){fetcher->agents, options->endpoints.len, {0}};
+        return (Agents){
+            .problem = {"no_endpoint", STR("the case has no endpoints of its own; give -e FILE")}};
+    }
+    Schema schema = {.arena = &job->arena};
+    const Node root = {.schema = &schema, .value = job->record.root},
+               node = node_member(&root, "endpoints");
+    const Endpoints endpoints = endpoints_read(&node);
+    Agent *agents = arena_alloc(&job->arena, endpoints.len, sizeof *agents);
+    for (size_t i = 0; i < endpoints.len && !schema.problem.len; i++) {
+        agents[i].endpoint = &endpoints.items[i];
+        schema.problem = make_target(fetcher, &agents[i], &job->arena);
+    }
+    if (schema.problem.len)
+        return (Agents){.problem = {"invalid_endpoint", schema.problem}};
+    return (Agents){agents, endpoints.len, {0}};
+}
+
+/* The one agent that a record which failed here was meant for. */
+static Agents agent_named(Agents agents, const Record *record)
+{
+    for (size_t i = 0; i < agents.len; i++)
+        if (json_eq(record->field[F_ENDPOINT_ALIAS], agents.items[i].endpoint->alias))
+            return (Agents){&agents.items[i], 1, {0}};
+    return (Agents){.problem = {"no_endpoint",
+                                arena_printf(record->arena, "no endpoint has the alias %.*s",
+                                             STR_ARG(json_raw(record->field[F_ENDPOINT_ALIAS])))}};
+}
+
+static void start(void *context, Job *job)
+{
+    Fetcher *fetcher = context;
+    const Record *record = &job->record;
+    const bool expanded = record->field[F_ENDPOINT_ALIAS] && record->field[F_TRIAL];
+    if (record_failed_before(record, STAGE_FETCH) ||
+        (expanded && record_error_stage(record) != STAGE_FETCH)) {
+        record_put(&job->out, record);
+        flow_done(&fetcher->flow, job);
+        return;
+    }
+    Agents agents = agents_of_case(fetcher, job);
+    if (expanded && !agents.problem.code)
+        agents = agent_named(agents, record);
+    const size_t trials = expanded || !agents.len ? 1 : (size_t)fetcher->options->trials;
+    const double recorded_trials = json_number(record->field[F_NUM_TRIALS]);
+
+    Errand *errand = arena_alloc(&job->arena, 1, sizeof *errand);
+    *errand = (Errand){fetcher, job, .count = agents.len ? agents.len * trials : 1, .open = 1};
+    errand->fetches = arena_alloc(&job->arena, errand->count, sizeof *errand->fetches);
+    for (size_t i = 0; i < errand->count; i++) {
+        Fetch *fetch = &errand->fetches[i];
+        fetch->errand = errand;
+        fetch->agent = agents.len ? &agents.items[i / trials] : NULL;
+        fetch->trial = expanded ? record_trial(record) : i % trials + 1;
+        fetch->trials = expanded
+                            ? (size_t)fmin(fmax(recorded_trials, (double)fetch->trial), UINT32_MAX)
+                            : trials;
+        fetch->problem = agents.problem;
+        if (fetch->agent)
+            begin(fetch);
+    }
+    close_one(errand);
+}
+
+Status fetch_run(const FetchOptions *options, FlowOptions *flow, Operands files)
+{
+    Fetcher fetcher = {.options = options, .timeout = flow->timeout};
+    fetcher.agents = arena_alloc(&fetcher.arena, options->endpoints.len, sizeof *fetcher.agents);
+    for (size_t i = 0; i < options->endpoints.len; i++) {
+        fetcher.agents[i].endpoint = &options->endpoints.items[i];
+        const Str fault = make_target(&fetcher, &fetcher.agents[i], &fetcher.arena);
+        if (fault.len)
+            die_at(options->source, "[%zu].%.*s", i, STR_ARG(fault));
+    }
+    const Status status =
+        flow_run(&fetcher.flow, flow, STAGE_FETCH, &(Worker){start, NULL, &fetcher}, files);
+    arena_release(&fetcher.arena);
+    json_release(&fetcher.doc);
+    buf_release(&fetcher.scratch);
+    return status;
+}

@@ -1,0 +1,74 @@
+/* The loop of a network filter: it reads records as the pool has room, lets a worker turn each into
+ * output, and writes that in order. No pipe ever blocks it: a full output only stops new requests.
+ */
+#ifndef OJ_NET_FLOW_H
+#define OJ_NET_FLOW_H
+
+#include "net/cache.h"
+#include "net/pool.h"
+#include "net/usage.h"
+#include "record/filter.h"
+
+/* One input record on its way through. The flow owns it. */
+typedef struct Job {
+    Record record;
+    Arena arena; /* the record's, and the worker's for all that belongs to the job */
+    Buf out;     /* whole lines, from the worker */
+
+    bool done;
+    bool continues;  /* a later trial of the case before it */
+    bool open_ended; /* a later trial of its case may follow */
+    size_t weight;
+    TAILQ_ENTRY(Job) link;
+} Job;
+
+typedef struct {
+    /* Begins a job, which the worker ends with flow_done, now or later. */
+    void (*start)(void *context, Job *job);
+    /* Optional. With it the whole input is read first, and it is called whenever the pool has
+     * run dry with jobs left. */
+    void (*drained)(void *context);
+    void *context;
+} Worker;
+
+typedef struct {
+    PoolOptions pool;
+    bool unordered;
+    const char *cache_path;
+    double timeout; /* NAN unless given */
+    Tally tally;
+} FlowOptions;
+
+#define FLOW_DEFAULTS                                                                              \
+    {                                                                                              \
+        .pool = {.jobs = 16}, .timeout = NAN                                                       \
+    }
+#define FLOW_OPTIONS(o)                                                                            \
+    OPTION_INTEGER('j', "jobs", "N", &(o)->pool.jobs, 1, 100000,                                   \
+                   "requests in flight (default 16)"),                                             \
+        OPTION_NUMBER(0, "rate", "N", &(o)->pool.per_minute, 0.01, 1e9,                            \
+                      "start at most N requests a minute"),                                        \
+        OPTION_NUMBER(0, "timeout", "SECONDS", &(o)->timeout, 0.001, 86400,                        \
+                      "give up on a try after this long"),                                         \
+        OPTION_TEXT(0, "cache", "FILE", &(o)->cache_path,                                          \
+                    "keep good replies here, and reuse them"),                                     \
+        OPTION_FLAG(0, "unordered", &(o)->unordered, "write each case as soon as it is done"),     \
+        OPTION_FLAG('v', "verbose", &(o)->pool.verbose, "report every try"),                       \
+        OPTION_MAX_ERRORS(&(o)->tally.max_errors)
+
+/* The part of a flow that workers use. */
+typedef struct {
+    Pool *pool;
+    Cache *cache; /* may be NULL */
+    Tally *tally;
+    Usage spent; /* workers add to it */
+    struct FlowState *state;
+} Flow;
+
+/* Runs from the files to standard output, then gives the exit status. `flow` is valid meanwhile. */
+Status flow_run(Flow *flow, FlowOptions *options, Stage stage, const Worker *worker,
+                Operands files);
+/* The job's output is complete. Its memory lasts until the loop's next turn. */
+void flow_done(Flow *flow, Job *job);
+
+#endif

@@ -1,0 +1,258 @@
+#include "net/http.h"
+
+#include <curl/curl.h>
+#include <math.h>
+
+enum { CONNECT_SECONDS = 30 };
+static const double LINGER_SECONDS = 0.5;
+
+/* An easy handle, kept for the next try. */
+typedef struct {
+    CURL *easy;
+    Call *call;
+    Http *http;
+    struct event *idle;
+    char error[CURL_ERROR_SIZE];
+} Line;
+
+struct Http {
+    struct event_base *events;
+    CURLM *multi;
+    struct event *timer;
+    void (*ended)(Call *call);
+    VEC(Line *) spare;
+};
+
+struct timeval timeval_of(double seconds)
+{
+    const long micros = (long)ceil(fmax(seconds, 0) * 1e6);
+    return (struct timeval){micros / 1000000, micros % 1000000};
+}
+
+static Str reply_header(const Line *line, const char *name)
+{
+    struct curl_header *header;
+    const bool found =
+        curl_easy_header(line->easy, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+    return found ? str_of(header->value) : STR("");
+}
+
+static void read_retry_headers(const Line *line, Call *call)
+{
+    const Str after = reply_header(line, "Retry-After"),
+              should = reply_header(line, "x-should-retry");
+    double number;
+    if (str_number(reply_header(line, "retry-after-ms"), &number) && number >= 0) {
+        call->retry_after = number / 1000;
+    } else if (str_number(after, &number)) {
+        call->retry_after = number >= 0 ? number : NAN;
+    } else if (curl_getdate(after.ptr, NULL) >= 0) {
+        /* Against the server's own clock, where it tells it. */
+        const time_t sent = curl_getdate(reply_header(line, "Date").ptr, NULL);
+        call->retry_after =
+            fmax(0, difftime(curl_getdate(after.ptr, NULL), sent >= 0 ? sent : time(NULL)));
+    }
+    if (str_is(should, "true") || str_is(should, "false"))
+        call->should_retry = tri_of(str_is(should, "true"));
+}
+
+static const char *code_of(CURLcode result, bool sent)
+{
+    switch (result) {
+    case CURLE_OPERATION_TIMEDOUT:
+        return "timeout";
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        return "tls_error";
+    default:
+        return sent ? "connection_lost" : "connection_failed";
+    }
+}
+
+static void end_try(Line *line, CURLcode result)
+{
+    Http *http = line->http;
+    Call *call = line->call;
+    curl_easy_getinfo(line->easy, CURLINFO_RESPONSE_CODE, &call->status);
+    if (call->status >= 400)
+        read_retry_headers(line, call);
+    if (result != CURLE_OK && !call->broke.code && !call->linger)
+        call->broke = (Problem){code_of(result, call->sent),
+                                str_of(line->error[0] ? line->error : curl_easy_strerror(result))};
+    curl_multi_remove_handle(http->multi, line->easy);
+    event_del(line->idle);
+    http->ended(call);
+    VEC_PUSH(http->spare, line);
+}
+
+static void act(Http *http, curl_socket_t socket, int readiness)
+{
+    int count;
+    curl_multi_socket_action(http->multi, socket, readiness, &count);
+    for (const CURLMsg *message; (message = curl_multi_info_read(http->multi, &count));) {
+        char *line;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &line);
+        end_try((Line *)line, message->data.result);
+    }
+}
+
+static void on_event(evutil_socket_t socket, short what, void *http)
+{
+    act(http, what & EV_TIMEOUT ? CURL_SOCKET_TIMEOUT : socket,
+        (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0));
+}
+
+static int watch_socket(CURL *easy, curl_socket_t socket, int wanted, void *context, void *watch)
+{
+    (void)easy;
+    Http *http = context;
+    if (watch)
+        event_free(watch);
+    if (wanted == CURL_POLL_REMOVE)
+        return 0;
+    const int what = EV_PERSIST | (wanted & CURL_POLL_IN ? EV_READ : 0) |
+                     (wanted & CURL_POLL_OUT ? EV_WRITE : 0);
+    watch = event_new(http->events, socket, (short)what, on_event, http);
+    if (!watch || event_add(watch, NULL) != 0)
+        die("cannot watch a socket");
+    curl_multi_assign(http->multi, socket, watch);
+    return 0;
+}
+
+static int set_timer(CURLM *multi, long milliseconds, void *context)
+{
+    (void)multi;
+    const Http *http = context;
+    const struct timeval delay = timeval_of((double)milliseconds / 1000);
+    return milliseconds < 0 ? event_del(http->timer) : event_add(http->timer, &delay);
+}
+
+static void on_idle(evutil_socket_t socket, short what, void *context)
+{
+    (void)socket, (void)what;
+    Line *line = context;
+    snprintf(line->error, sizeof line->error, "the stream was silent for %g s",
+             line->call->target->idle_timeout);
+    end_try(line, CURLE_OPERATION_TIMEDOUT);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl sets the type */
+static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
+{
+    Line *line = context;
+    Call *call = line->call;
+    if (call->linger)
+        return size * count;
+    if (!call->status)
+        curl_easy_getinfo(line->easy, CURLINFO_RESPONSE_CODE, &call->status);
+    if (!call_take(call, (Str){bytes, size * count}))
+        return CURL_WRITEFUNC_ERROR;
+    if (call->target->idle_timeout > 0) {
+        const struct timeval delay =
+            timeval_of(call->linger ? LINGER_SECONDS : call->target->idle_timeout);
+        event_add(line->idle, &delay);
+    }
+    return size * count;
+}
+
+/* When a reused connection dies without a reply, libcurl sends the request again by itself. That is
+ * left to it only where HTTP/2 may be in use, whose servers turn streams away as a matter of
+ * course. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl sets the type */
+static int before_sending(void *context, char *peer, char *local, int peer_port, int local_port)
+{
+    (void)peer, (void)local, (void)peer_port, (void)local_port;
+    Call *call = ((Line *)context)->call;
+    if (call->sent && (call->target->at_most_once || !call->target->tls)) {
+        call->broke = (Problem){"connection_lost", STR("the connection closed without a reply")};
+        return CURL_PREREQFUNC_ABORT;
+    }
+    call->sent = true;
+    return CURL_PREREQFUNC_OK;
+}
+
+static Line *new_line(Http *http)
+{
+    Line *line = mem_alloc(1, sizeof *line);
+    line->http = http;
+    line->easy = curl_easy_init();
+    line->idle = evtimer_new(http->events, on_idle, line);
+    if (!line->easy || !line->idle)
+        die("out of memory");
+    CURL *easy = line->easy;
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, line);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, line->error);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, line);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, line);
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "oj/" OJ_VERSION);
+    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    const char *authorities =
+        getenv("CURL_CA_BUNDLE") ? getenv("CURL_CA_BUNDLE") : getenv("SSL_CERT_FILE");
+    if (authorities)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
+    return line;
+}
+
+void http_start(Http *http, Call *call)
+{
+    Line *line = http->spare.len ? http->spare.items[--http->spare.len] : new_line(http);
+    const Target *target = call->target;
+    CURL *easy = line->easy;
+    line->call = call;
+    line->error[0] = '\0';
+    const bool multiplex = target->tls && !target->at_most_once;
+    curl_easy_setopt(easy, CURLOPT_URL, target->url);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, target->headers);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION,
+                     (long)(multiplex ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
+    curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)multiplex);
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)ceil(1000 * target->timeout));
+    if (call->body.len) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.len);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, call->body.ptr);
+    } else {
+        curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
+    }
+    const CURLMcode result = curl_multi_add_handle(http->multi, easy);
+    if (result != CURLM_OK)
+        die("cannot start a request: %s", curl_multi_strerror(result));
+}
+
+Http *http_new(struct event_base *events, long connections, void (*ended)(Call *call))
+{
+    /* libcurl reads this one in lower case only; the providers' own clients read both. */
+    const char *proxy = getenv("HTTP_PROXY");
+    if (proxy)
+        setenv("http_proxy", proxy, 0);
+    Http *http = mem_alloc(1, sizeof *http);
+    *http = (Http){.events = events, .ended = ended, .timer = evtimer_new(events, on_event, http)};
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(http->multi = curl_multi_init()) ||
+        !http->timer)
+        die("cannot start libcurl");
+    curl_multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
+    curl_multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    curl_multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
+    curl_multi_setopt(http->multi, CURLMOPT_MAXCONNECTS, connections);
+    return http;
+}
+
+void http_free(Http *http)
+{
+    for (size_t i = 0; i < http->spare.len; i++) {
+        curl_easy_cleanup(http->spare.items[i]->easy);
+        event_free(http->spare.items[i]->idle);
+        free(http->spare.items[i]);
+    }
+    curl_multi_cleanup(http->multi);
+    curl_global_cleanup();
+    event_free(http->timer);
+    free(http->spare.items);
+    free(http);
+}

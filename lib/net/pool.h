@@ -1,0 +1,34 @@
+/* Schedules calls: at most so many in flight, a queue and a pace for each host, and waits between
+ * tries. A call that waits holds no place, so one throttled host does not hold up the others. */
+#ifndef OJ_NET_POOL_H
+#define OJ_NET_POOL_H
+
+#include "net/failure.h"
+
+#include <event2/event.h>
+
+typedef struct Pool Pool;
+
+typedef struct {
+    long jobs; /* calls in flight; lowered, with a message, to fit the limit on open files */
+    double per_minute; /* tries started, over all hosts; 0 for any number */
+    bool verbose;      /* a message for each try */
+} PoolOptions;
+
+Pool *pool_new(struct event_base *events, PoolOptions options);
+/* Queues a call, at once or after `delay` seconds. Nothing starts before pool_dispatch. */
+void pool_submit(Pool *pool, Call *call, double delay);
+/* From a call's `finish`: queues it again if the failure may pass and it has retries left.
+ * Throttling uses none up while the host serves other calls. False leaves the call with its owner,
+ * and may add the reason to the failure's message, in `arena`. */
+bool pool_retry(Pool *pool, Call *call, Failure *failure, int max_retries, Arena *arena);
+/* Starts what may start. Returns whether there is room for more. */
+bool pool_dispatch(Pool *pool);
+/* Calls that are queued, waiting or in flight. */
+size_t pool_calls(const Pool *pool);
+/* Ends the local commands that still run, before the process itself ends. */
+void pool_stop(const Pool *pool);
+/* The pool must have no calls. */
+void pool_free(Pool *pool);
+
+#endif

@@ -1,0 +1,176 @@
+#include "net/target.h"
+
+#include "base/hash.h"
+#include "base/msg.h"
+#include "base/secret.h"
+
+#include <curl/curl.h>
+#include <strings.h>
+
+static bool names_secret(Str name)
+{
+    static const char *const words[] = {"key",  "token",  "secret",     "auth",
+                                        "pass", "cookie", "credential", "sig"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (str_has_nocase(name, words[i]))
+            return true;
+    return str_is(name, "code"); /* Azure Functions */
+}
+
+/* Text with its variables filled in, and the same with those that are credentials left out. */
+typedef struct {
+    Str full, plain;
+} Expanded;
+
+static Str expand(Arena *arena, Str text, bool hide_all, Expanded *result)
+{
+    Buf full = {0}, plain = {0};
+    Str fault = {0};
+    while (text.len && !fault.len) {
+        const Str literal = str_head(text, str_find(text, STR("${")));
+        buf_add(&full, literal);
+        buf_add(&plain, literal);
+        text = str_from(text, literal.len);
+        if (!text.len)
+            break;
+        text = str_from(text, 2);
+        const bool closed = str_has(text, STR("}"));
+        const Str name = arena_copy(arena, str_cut(&text, '}'));
+        const Str value = str_trim(str_of(getenv(name.ptr)));
+        if (!closed)
+            fault = STR("a ${ has no closing brace");
+        else if (!getenv(name.ptr))
+            fault = arena_printf(arena, "the environment variable %s is not set", name.ptr);
+        if (hide_all || names_secret(name))
+            secret_add(value);
+        buf_add(&full, value);
+        buf_add(&plain, names_secret(name) ? STR("secret") : value);
+    }
+    *result = (Expanded){arena_copy(arena, buf_str(&full)), arena_copy(arena, buf_str(&plain))};
+    buf_release(&full);
+    buf_release(&plain);
+    return fault;
+}
+
+static Str url_part(Arena *arena, CURLU *url, CURLUPart part, unsigned flags)
+{
+    char *text = NULL;
+    curl_url_get(url, part, &text, flags);
+    const Str copy = arena_copy(arena, str_of(text));
+    curl_free(text);
+    return copy;
+}
+
+/* Hashes the parts of a URL that are no credentials. Unless it is the `plain` form, in which
+ * variables have none left, it also notes the others as secrets. */
+static uint64_t sort_url_parts(Arena *arena, CURLU *url, bool plain)
+{
+    static const CURLUPart open_parts[] = {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT,
+                                           CURLUPART_PATH};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(open_parts); i++)
+        hash = hash64(url_part(arena, url, open_parts[i], 0), hash);
+    if (!plain)
+        secret_add(url_part(arena, url, CURLUPART_PASSWORD, CURLU_URLDECODE));
+    for (Str query = url_part(arena, url, CURLUPART_QUERY, 0); query.len;) {
+        const Str pair = str_cut(&query, '&');
+        Str value = pair;
+        if (!names_secret(str_cut(&value, '=')))
+            hash = hash64(pair, hash);
+        else if (!plain)
+            secret_add(value);
+    }
+    return hash;
+}
+
+static bool set_url(Arena *arena, CURLU *url, Str text, const char *route)
+{
+    curl_url_set(url, CURLUPART_URL, NULL, 0);
+    if (strlen(text.ptr) != text.len || curl_url_set(url, CURLUPART_URL, text.ptr, 0) != CURLUE_OK)
+        return false;
+    Str path = url_part(arena, url, CURLUPART_PATH, 0);
+    while (route && str_ends(path, STR("/")))
+        path.len--;
+    if (route && !str_ends(path, str_of(route)))
+        path = arena_printf(arena, "%.*s%s", STR_ARG(path), route);
+    const Str scheme = url_part(arena, url, CURLUPART_SCHEME, 0);
+    return curl_url_set(url, CURLUPART_PATH, arena_copy(arena, path).ptr, 0) == CURLUE_OK &&
+           (str_is(scheme, "http") || str_is(scheme, "https"));
+}
+
+Str target_init(Target *target, Arena *arena, Str url, const char *route)
+{
+    *target = (Target){0};
+    Expanded text;
+    Str fault = expand(arena, url, false, &text);
+    CURLU *parsed = curl_url();
+    if (!parsed)
+        die("out of memory");
+    if (!fault.len && !set_url(arena, parsed, text.full, route))
+        fault = STR("must be a URL that starts with http:// or https://");
+    if (!fault.len) {
+        target->url = url_part(arena, parsed, CURLUPART_URL, 0).ptr;
+        target->tls = str_starts(str_of(target->url), STR("https"));
+        target->host = arena_printf(arena, "%s:%s", url_part(arena, parsed, CURLUPART_HOST, 0).ptr,
+                                    url_part(arena, parsed, CURLUPART_PORT, CURLU_DEFAULT_PORT).ptr)
+                           .ptr;
+        target->identity = sort_url_parts(arena, parsed, false);
+        if (set_url(arena, parsed, text.plain, route))
+            target->identity = sort_url_parts(arena, parsed, true);
+        target_set_header(target, arena, STR("Content-Type"), "", STR("application/json"));
+        target_set_header(target, arena, STR("Accept"), "", STR("application/json"));
+        target_set_header(target, arena, STR("Expect"), "", STR(""));
+    }
+    curl_url_cleanup(parsed);
+    return fault;
+}
+
+/* Makes a new list, since copies of a target share the old one. */
+static void replace_header(Target *target, Arena *arena, Str name, Str line)
+{
+    struct curl_slist *list = arena_alloc(arena, 1, sizeof *list), *last = list;
+    list->data = memcpy(arena_alloc(arena, line.len + 1, 1), line.ptr, line.len);
+    for (const struct curl_slist *old = target->headers; old; old = old->next) {
+        if (strncasecmp(old->data, line.ptr, name.len + 1) != 0) {
+            last = last->next = arena_alloc(arena, 1, sizeof *last);
+            last->data = old->data;
+        }
+    }
+    target->headers = list;
+}
+
+Str target_set_header(Target *target, Arena *arena, Str name, const char *prefix, Str value)
+{
+    Expanded text;
+    const Str fault = expand(arena, value, true, &text);
+    if (fault.len)
+        return fault;
+    const Str full = str_trim(text.full);
+    for (size_t i = 0; i < full.len; i++)
+        if ((unsigned char)full.ptr[i] < ' ' && full.ptr[i] != '\t')
+            return STR("holds a line break or another control character");
+    if (names_secret(name)) {
+        Str token = full;
+        const Str first = str_cut(&token, ' '); /* "Bearer", say */
+        secret_add(token.len ? token : first);
+    } else {
+        target->identity = hash64(text.plain, hash64(name, target->identity));
+    }
+    /* An empty value tells libcurl to send no such header. */
+    replace_header(target, arena, name,
+                   arena_printf(arena, "%.*s:%s%s%.*s", STR_ARG(name), full.len ? " " : "",
+                                full.len ? prefix : "", STR_ARG(full)));
+    return (Str){0};
+}
+
+Str target_set_headers(Target *target, Arena *arena, const Json *headers)
+{
+    JSON_EACH_KEY (key, headers) {
+        const Str name = json_text(arena, key);
+        const Str fault =
+            target_set_header(target, arena, name, "", json_text(arena, json_value(key)));
+        if (fault.len)
+            return arena_printf(arena, "headers.%.*s: %.*s", STR_ARG(name), STR_ARG(fault));
+    }
+    return (Str){0};
+}

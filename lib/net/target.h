@@ -1,0 +1,29 @@
+/* Where requests go: a URL with its headers, or a local command. This is where ${VAR} is expanded
+ * and where credentials are told to secret_add. All of a target lives in the arena it was made in.
+ */
+#ifndef OJ_NET_TARGET_H
+#define OJ_NET_TARGET_H
+
+#include "json/json.h"
+
+typedef struct {
+    const char *command; /* for the shell; NULL for HTTP */
+    const char *url;
+    const char *host; /* "name:port"; requests to one host are paced together */
+    bool tls;
+    struct curl_slist *headers;
+    uint64_t identity;            /* a hash of URL and headers without credentials */
+    double timeout, idle_timeout; /* seconds; no idle timeout if 0 */
+    bool at_most_once; /* a request that may have arrived must not be sent again unasked */
+} Target;
+
+/* These return what is wrong, or nothing. */
+
+/* Starts a target that sends JSON. `route` goes after the URL's path, before any query. */
+Str target_init(Target *target, Arena *arena, Str url, const char *route);
+/* Sets a header, in place of any of that name. `prefix` goes before the expanded value. */
+Str target_set_header(Target *target, Arena *arena, Str name, const char *prefix, Str value);
+/* Sets each member of an object of strings, which may be NULL. */
+Str target_set_headers(Target *target, Arena *arena, const Json *headers);
+
+#endif
