@@ -55,7 +55,8 @@ place = $(foreach file,$(1),$(file):$(2)/$(notdir $(file)))
 PROGRAM_FILES = $(call place,$(COMMANDS),bin)
 DATA_FILES = $(foreach n,1 5 7,$(call place,$(wildcard man/*.$(n)),share/man/man$(n))) \
 	$(call place,$(wildcard examples/*),share/oj/examples) \
-	$(call place,README.md CHANGELOG.md,share/doc/oj)
+	$(call place,README.md CHANGELOG.md,share/doc/oj) $(call place,scripts/oj.mk,include) \
+	$(foreach name,$(notdir $(COMMANDS)),scripts/completion.bash:share/bash-completion/completions/$(name))
 
 install: all
 	@set -e; put() { mode=$$1; shift; for pair; do \

@@ -35,8 +35,9 @@ int main(int argc, char **argv)
     const Operands files = options_parse(&COMMAND, options, argc, argv);
     jury_load(&jury, config, encoding, JURY_PANEL, true);
     jury_set_threshold(&jury, threshold);
-    if (!flow.cache_path && str_of(getenv("OJ_CACHE")).len)
-        flow.cache_path = getenv("OJ_CACHE");
+    flow.cache_path = flow.cache_path ? flow.cache_path : getenv("OJ_CACHE");
+    if (!str_of(flow.cache_path).len)
+        flow.cache_path = NULL;
     if (judge.batch && !flow.cache_path && !dry_run && !print_requests)
         notice("without --cache, a run that is stopped cannot attach to its batches again");
 

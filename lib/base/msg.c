@@ -45,10 +45,7 @@ __attribute__((format(printf, 2, 0))) static void say(Place place, const char *f
     /* On a terminal, first wipe a progress line that any stage may have left. */
     const bool wipe = isatty(STDERR_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
     buf_printf(&line, "%s%s: ", wipe ? "\r\033[K" : "", command_name);
-    for (Str rest = buf_str(&text); rest.len;) {
-        const int32_t c = text_next(&rest);
-        text_put(&line, c == '\n' || c == '\t' ? ' ' : text_is_control(c) ? '?' : c);
-    }
+    text_put_line(&line, buf_str(&text));
     buf_putc(&line, '\n');
     fwrite(line.ptr, 1, line.len, stderr);
     buf_release(&text);

@@ -61,6 +61,9 @@ typedef struct {
 #define OPTION_BY(target) OPTION_TEXT(0, "by", "PATH", target, "one result per value of this field")
 #define OPTION_CRITERION(target) OPTION_TEXT(0, "criterion", "NAME", target, "work on this one criterion")
 #define OPTION_ENCODING(target) OPTION_TEXT(0, "encoding", "NAME", target, "the encoding of files that are not UTF-8")
+#define OPTION_CONFIDENCE(target) OPTION_NUMBER(0, "confidence-level", "P", target, 0.001, 0.999999, "of the intervals (default 0.95)")
+#define OPTION_SEED(target) OPTION_INTEGER(0, "seed", "N", target, 0, 9e15, "for the random draws (default 0)")
+#define OPTION_LABELS(target) OPTION_TEXT(0, "labels", "FILE", target, "human labels: oj-label's file, or a table of id and label")
 #define OPTION_THRESHOLD(target) OPTION_NUMBER(0, "threshold", "X", target, 0, 10, "the composite score that passes")
 /* clang-format on */
 

@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 
-enum { LONG_SECRET = 16 };
-
 static Names secrets;
 
 void secret_add(Str secret)
@@ -27,7 +25,7 @@ static void hide_one(Buf *text, size_t offset, Str secret)
     for (size_t at = 0, gap; (gap = str_find(str_from(all, at), secret)) != STR_NOT_FOUND;) {
         const size_t start = at + gap;
         at = start + secret.len;
-        if (secret.len < LONG_SECRET && (joins_word(all, start - 1) || joins_word(all, at)))
+        if (secret.len < SECRET_LONG && (joins_word(all, start - 1) || joins_word(all, at)))
             continue;
         buf_add(&clean, str_head(str_from(all, copied), start - copied));
         buf_puts(&clean, "[hidden]");
@@ -45,9 +43,19 @@ void secret_hide(Buf *text, size_t offset, SecretScope scope)
 {
     /* Long ones first: a short one inside a long one must not break it up. */
     for (size_t i = 0; i < names_count(&secrets); i++)
-        if (names_at(&secrets, i).len >= LONG_SECRET)
+        if (names_at(&secrets, i).len >= SECRET_LONG)
             hide_one(text, offset, names_at(&secrets, i));
     for (size_t i = 0; scope == SECRETS_ALL && i < names_count(&secrets); i++)
-        if (names_at(&secrets, i).len < LONG_SECRET)
+        if (names_at(&secrets, i).len < SECRET_LONG)
             hide_one(text, offset, names_at(&secrets, i));
+}
+
+bool secret_is_named(Str name)
+{
+    static const char *const words[] = {"key",  "token",  "secret",     "auth",
+                                        "pass", "cookie", "credential", "sig"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (str_has_nocase(name, words[i]))
+            return true;
+    return str_is(name, "code"); /* Azure Functions */
 }

@@ -4,6 +4,9 @@
 
 #include "base/buf.h"
 
+/* From this length on, a credential is not taken for an ordinary word. */
+enum { SECRET_LONG = 16 };
+
 typedef enum {
     SECRETS_ALL,  /* for diagnostics; a short one is hidden where it stands as a word */
     SECRETS_LONG, /* for responses and explanations, where a short key may be an ordinary word */
@@ -13,5 +16,7 @@ typedef enum {
 void secret_add(Str secret);
 /* Replaces each credential in `text` from `offset` on with "[hidden]". */
 void secret_hide(Buf *text, size_t offset, SecretScope scope);
+/* Whether a header, variable or query parameter of this name holds a credential. */
+bool secret_is_named(Str name);
 
 #endif

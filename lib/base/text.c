@@ -117,3 +117,22 @@ bool text_is_control(int32_t c)
     return c < ' ' || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
            (c >= 0x2066 && c <= 0x2069);
 }
+
+void text_put_line(Buf *out, Str s)
+{
+    while (s.len) {
+        const int32_t c = text_next(&s);
+        text_put(out, c == '\n' || c == '\r' || c == '\t' ? ' '
+                      : text_is_control(c)                ? TEXT_REPLACEMENT
+                                                          : c);
+    }
+}
+
+void text_put_lines(Buf *out, Str s)
+{
+    while (s.len) {
+        const int32_t c = text_next(&s);
+        if (c != '\r' || !str_starts(s, STR("\n")))
+            text_put(out, c == '\n' || c == '\t' || !text_is_control(c) ? c : TEXT_REPLACEMENT);
+    }
+}

@@ -22,5 +22,9 @@ Str text_head(Str s, size_t bytes);
 void text_fold(Buf *out, Str s);
 /* Whether a character can steer a terminal or reorder the text around it. */
 bool text_is_control(int32_t character);
+/* Adds `s` as one harmless line: line breaks and tabs become spaces, other controls U+FFFD. */
+void text_put_line(Buf *out, Str s);
+/* The same, but keeping tabs and lines, which end in LF alone. */
+void text_put_lines(Buf *out, Str s);
 
 #endif

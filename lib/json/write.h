@@ -84,6 +84,15 @@ static inline void json_add_bool(Buf *out, const char *key, bool value)
     json_add_tri(out, key, tri_of(value));
 }
 
+/* Empty text gives null. */
+static inline void json_add_text(Buf *out, const char *key, Str text)
+{
+    if (text.len)
+        json_add_string(out, key, text);
+    else
+        json_add_raw(out, key, STR("null"));
+}
+
 static inline void json_add_value(Buf *out, const char *key, const Json *value)
 {
     json_add_key(out, key);

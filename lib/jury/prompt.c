@@ -139,19 +139,6 @@ void prompt_put_correction(Buf *out, const Jury *jury, Str what_was_wrong)
     put_reply_form(out, jury);
 }
 
-/* A list of strings, such as retrieved passages, reads better as paragraphs than as JSON. */
-static void put_paragraphs(Buf *out, const Json *value)
-{
-    if (json_type(value) != JSON_ARRAY) {
-        json_put_text(out, value);
-        return;
-    }
-    JSON_EACH (item, value) {
-        buf_puts(out, out->len ? "\n\n" : "");
-        json_put_text(out, item);
-    }
-}
-
 static void put_exemplars(Buf *out, const Json *list, const char *heading)
 {
     JSON_EACH (exemplar, list) {
@@ -171,7 +158,7 @@ static Str part_text(const Record *record, Part part)
     if (part == PART_INPUT || part == PART_RESPONSE || !(value || exemplars))
         return json_text(record->arena, value);
     Buf text = {0};
-    put_paragraphs(&text, value);
+    record_put_readable(&text, value);
     if (part == PART_REFERENCES) {
         put_exemplars(&text, json_get(exemplars, "adequate"), "An adequate response");
         put_exemplars(&text, json_get(exemplars, "inadequate"), "An inadequate response");

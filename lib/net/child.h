@@ -3,7 +3,9 @@
 #ifndef OJ_NET_CHILD_H
 #define OJ_NET_CHILD_H
 
-#include "net/http.h"
+#include "net/call.h"
+
+#include <event2/event.h>
 
 typedef struct Children Children;
 

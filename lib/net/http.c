@@ -1,5 +1,7 @@
 #include "net/http.h"
 
+#include "base/clock.h"
+
 #include <curl/curl.h>
 #include <math.h>
 
@@ -22,12 +24,6 @@ struct Http {
     void (*ended)(Call *call);
     VEC(Line *) spare;
 };
-
-struct timeval timeval_of(double seconds)
-{
-    const long micros = (long)ceil(fmax(seconds, 0) * 1e6);
-    return (struct timeval){micros / 1000000, micros % 1000000};
-}
 
 static Str reply_header(const Line *line, const char *name)
 {

@@ -15,7 +15,4 @@ void http_start(Http *http, Call *call);
 /* There must be no try under way. */
 void http_free(Http *http);
 
-/* A timeout for libevent. */
-struct timeval timeval_of(double seconds);
-
 #endif

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/limit.h"
 #include "net/child.h"
+#include "net/http.h"
 #include "net/pace.h"
 
 #include <math.h>

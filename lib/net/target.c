@@ -7,16 +7,6 @@
 #include <curl/curl.h>
 #include <strings.h>
 
-static bool names_secret(Str name)
-{
-    static const char *const words[] = {"key",  "token",  "secret",     "auth",
-                                        "pass", "cookie", "credential", "sig"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (str_has_nocase(name, words[i]))
-            return true;
-    return str_is(name, "code"); /* Azure Functions */
-}
-
 /* Text with its variables filled in, and the same with those that are credentials left out. */
 typedef struct {
     Str full, plain;
@@ -41,10 +31,10 @@ static Str expand(Arena *arena, Str text, bool hide_all, Expanded *result)
             fault = STR("a ${ has no closing brace");
         else if (!getenv(name.ptr))
             fault = arena_printf(arena, "the environment variable %s is not set", name.ptr);
-        if (hide_all || names_secret(name))
+        if (hide_all || secret_is_named(name))
             secret_add(value);
         buf_add(&full, value);
-        buf_add(&plain, names_secret(name) ? STR("secret") : value);
+        buf_add(&plain, secret_is_named(name) ? STR("secret") : value);
     }
     *result = (Expanded){arena_copy(arena, buf_str(&full)), arena_copy(arena, buf_str(&plain))};
     buf_release(&full);
@@ -75,7 +65,7 @@ static uint64_t sort_url_parts(Arena *arena, CURLU *url, bool plain)
     for (Str query = url_part(arena, url, CURLUPART_QUERY, 0); query.len;) {
         const Str pair = str_cut(&query, '&');
         Str value = pair;
-        if (!names_secret(str_cut(&value, '=')))
+        if (!secret_is_named(str_cut(&value, '=')))
             hash = hash64(pair, hash);
         else if (!plain)
             secret_add(value);
@@ -149,7 +139,7 @@ Str target_set_header(Target *target, Arena *arena, Str name, const char *prefix
     for (size_t i = 0; i < full.len; i++)
         if ((unsigned char)full.ptr[i] < ' ' && full.ptr[i] != '\t')
             return STR("holds a line break or another control character");
-    if (names_secret(name)) {
+    if (secret_is_named(name)) {
         Str token = full;
         const Str first = str_cut(&token, ' '); /* "Bearer", say */
         secret_add(token.len ? token : first);

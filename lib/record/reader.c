@@ -132,6 +132,16 @@ const Record *reader_next(Reader *reader)
     return NULL;
 }
 
+const Record *reader_next_whole(Reader *reader)
+{
+    const Record *record = reader_next(reader);
+    if (record && record->unreadable) {
+        const Str message = json_text(record->arena, json_get(record->field[F_ERROR], "message"));
+        die_at(record->place, "%.*s; is the file cut short?", STR_ARG(message));
+    }
+    return record;
+}
+
 void reader_close(Reader *reader)
 {
     close_source(reader);

@@ -33,6 +33,8 @@ void reader_adopt(Reader *reader, const Source *source);
 /* NULL at the end. After a stop request it reads on for a second at most, so that what earlier
  * stages finished still gets through a pipeline. */
 const Record *reader_next(Reader *reader);
+/* For commands that draw conclusions from a whole run: an unreadable line ends the command. */
+const Record *reader_next_whole(Reader *reader);
 /* Never waits. READ_RECORD fills `reader->record`; on READ_WAIT, watch `reader->source.fd`. */
 ReadResult reader_poll(Reader *reader);
 void reader_close(Reader *reader);

@@ -59,8 +59,19 @@ void case_key(Buf *key, const Json *endpoint_alias, Str id)
 {
     key->len = 0;
     json_put_text(key, endpoint_alias);
+    case_key_finish(key, id);
+}
+
+void case_key_finish(Buf *key, Str id)
+{
     buf_putc(key, '\xFF'); /* never part of UTF-8 */
     buf_add(key, id);
+}
+
+Str case_key_id(Str key)
+{
+    str_cut(&key, '\xFF');
+    return key;
 }
 
 size_t record_trial(const Record *record)
@@ -123,6 +134,20 @@ void record_put(Buf *out, const Record *record)
     buf_putc(out, '\n');
 }
 
+void record_put_readable(Buf *out, const Json *value)
+{
+    if (json_type(value) != JSON_ARRAY)
+        json_put_text(out, value);
+    JSON_EACH (item, value) {
+        const bool message =
+            item->count == 2 && json_get(item, "role") && json_get(item, "content");
+        buf_puts(out, item == value + 1 ? "" : "\n\n");
+        json_put_text(out, message ? json_get(item, "role") : NULL);
+        buf_puts(out, message ? ": " : "");
+        json_put_text(out, message ? json_get(item, "content") : item);
+    }
+}
+
 void record_add_message(Buf *out, const char *key, Str message)
 {
     Buf clean = {0};
@@ -139,4 +164,23 @@ void record_add_error(Buf *out, Stage stage, Problem problem)
     json_add_cstr(out, "code", problem.code);
     record_add_message(out, "message", problem.message);
     json_close(out, '}');
+}
+
+const Json *record_list_of(Str records, const char *kind, Arena *arena)
+{
+    JsonDoc doc = {0};
+    Buf text = {0};
+    buf_putc(&text, '[');
+    while (records.len) {
+        const Str line = str_cut(&records, '\n');
+        if (!kind || json_is(json_get(json_parse(&doc, line), "kind"), kind))
+            json_add_raw(&text, NULL, line);
+    }
+    buf_putc(&text, ']');
+    const Json *list = json_keep(arena, json_parse(&doc, buf_str(&text)));
+    if (!list)
+        die("too many records to show: %s", doc.error);
+    json_release(&doc);
+    buf_release(&text);
+    return list;
 }

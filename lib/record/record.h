@@ -53,6 +53,9 @@ void id_maker_release(IdMaker *maker);
 
 /* Replaces `key` with bytes that tell one case at one endpoint from all others. */
 void case_key(Buf *key, const Json *endpoint_alias, Str id);
+/* The same after an alias that is in `key` already; and the id again from such a key. */
+void case_key_finish(Buf *key, Str id);
+Str case_key_id(Str key);
 /* The trial's number; 1 when there is none. */
 size_t record_trial(const Record *record);
 /* Whether `kind` says that this describes a whole run, not a case. */
@@ -67,9 +70,14 @@ bool record_failed_before(const Record *record, Stage stage);
 void record_splice(Buf *out, const Record *record, FieldSet drop);
 /* Adds the whole record as a line. */
 void record_put(Buf *out, const Record *record);
+/* Adds a value as text to read: a list becomes paragraphs, and a chat message "user: ...". */
+void record_put_readable(Buf *out, const Json *value);
 /* Adds the member "error", with credentials hidden. */
 void record_add_error(Buf *out, Stage stage, Problem problem);
 /* Adds a string member that may quote a server, with credentials hidden. */
 void record_add_message(Buf *out, const char *key, Str message);
+
+/* Lines of valid JSON as one list in `arena`: those of this `kind`, or all for NULL. */
+const Json *record_list_of(Str records, const char *kind, Arena *arena);
 
 #endif

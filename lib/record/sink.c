@@ -82,3 +82,12 @@ void sink_close(Sink *sink)
     if (close(sink->fd) != 0)
         cannot_write(sink);
 }
+
+void sink_write_all(const char *path, Buf *content)
+{
+    Sink sink;
+    sink_open(&sink, path);
+    sink.buf = *content;
+    *content = (Buf){0};
+    sink_close(&sink);
+}

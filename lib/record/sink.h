@@ -24,5 +24,7 @@ void sink_flush(Sink *sink);
 size_t sink_write_some(const Sink *sink, size_t offset, size_t limit);
 /* Flushes, checks the close and frees the buffer. */
 void sink_close(Sink *sink);
+/* Opens `path` as sink_open does, writes `content`, and frees that. */
+void sink_write_all(const char *path, Buf *content);
 
 #endif

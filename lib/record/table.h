@@ -28,6 +28,18 @@ typedef struct {
  * with the most cells to `seen` (optional) for the caller's message, and returns false. */
 bool table_read(Source *source, const TableReader *reader, Buf *seen);
 
+/* A table read for some columns only. */
+typedef struct {
+    const char *const *names; /* each may list other names after bars: "id|case_id" */
+    size_t count;
+    size_t required; /* how many of the first must be there */
+    /* Gets one trimmed cell for each name, empty for a column that is not there. */
+    void (*row)(void *context, const Row *row);
+    void *context;
+} TableColumns;
+
+void table_read_columns(Source *source, const TableColumns *columns);
+
 /* Whether a header cell spells `name`, ignoring letter case and outer white space, with space,
  * hyphen and underscore alike. */
 bool table_name_is(Str cell, Str name);

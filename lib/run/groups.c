@@ -42,6 +42,39 @@ void groups_add_keys(Buf *out, const Groups *groups, size_t group)
     }
 }
 
+static void put_name(Buf *out, Group group, Str by)
+{
+    json_put_text(out, group.endpoint_alias);
+    if (!by.len)
+        return;
+    buf_printf(out, "%s%.*s = ", json_present(group.endpoint_alias) ? ", " : "", STR_ARG(by));
+    json_put_text(out, group.by_value);
+    buf_puts(out, json_present(group.by_value) ? "" : "(none)");
+}
+
+void groups_put_name(Buf *out, const Groups *groups, size_t group)
+{
+    put_name(out, groups->list.items[group], str_of(groups->by));
+}
+
+Str groups_name_of_record(const Json *record, Arena *arena)
+{
+    const Json *base = json_get(record, "base"), *next = json_get(record, "new");
+    Buf name = {0};
+    if (json_present(base) && json_present(next) && !str_eq(json_raw(base), json_raw(next))) {
+        json_put_text(&name, base);
+        buf_puts(&name, " to ");
+    }
+    const Json *alias = json_present(next) ? next
+                        : base             ? base
+                                           : json_get(record, "endpoint_alias");
+    put_name(&name, (Group){alias, json_get(record, "by_value")},
+             json_text(arena, json_get(record, "by")));
+    const Str copy = arena_copy(arena, buf_str(&name));
+    buf_release(&name);
+    return copy;
+}
+
 void groups_release(Groups *groups)
 {
     VEC_RELEASE(groups->list);

@@ -27,6 +27,10 @@ size_t groups_place(Groups *groups, const Record *record);
 void groups_finish(const Groups *groups);
 /* Adds the members "endpoint_alias" and, with --by, "by" and "by_value". */
 void groups_add_keys(Buf *out, const Groups *groups, size_t group);
+/* The group for people, "tutor, level = hard"; nothing if it has neither part. */
+void groups_put_name(Buf *out, const Groups *groups, size_t group);
+/* The same from a run-level record. */
+Str groups_name_of_record(const Json *record, Arena *arena);
 void groups_release(Groups *groups);
 
 #endif

@@ -1,0 +1,84 @@
+#include "record/outcome.h"
+#include "record/reader.h"
+#include "run/calibration.h"
+#include "run/suggestion.h"
+
+static const Command COMMAND = {"oj-calibrate", "[OPTION]... [FILE]...",
+                                "Measure each juror against the others and against human labels."};
+
+static void read_panel(Panel *panel, Operands files)
+{
+    Reader reader;
+    reader_open(&reader, files);
+    for (const Record *record; (record = reader_next_whole(&reader));)
+        panel_add(panel, record);
+    reader_close(&reader);
+    groups_finish(&panel->groups);
+    size_t cases = 0;
+    for (size_t i = 0; i < panel->members.len; i++)
+        cases += panel->members.items[i]->cases.len;
+    if (!cases)
+        die("no case has scores from %s; run oj-judge first",
+            panel->jury ? "the config's jurors" : "a juror");
+    labels_finish(panel->labels, panel->labels_used);
+}
+
+static void suggest(Buf *out, const Jury *jury, const Fit *fit)
+{
+    if (isnan(fit->cross_validated))
+        die("--suggest needs at least %d labels of each class, pass and fail",
+            FIT_FEWEST_PER_CLASS);
+    if (fit->changed)
+        notice("balanced accuracy goes from %.1f%% to %.1f%%: a gain of %.1f points, "
+               "cross-validated; draw fresh labels for the final estimate",
+               100 * fit->present, 100 * fit->cross_validated,
+               100 * (fit->cross_validated - fit->present));
+    else
+        notice("no clear gain in cross-validation, so the present settings are kept (balanced "
+               "accuracy %.1f%%)",
+               100 * fit->present);
+    suggestion_put_config(out, jury, fit);
+}
+
+int main(int argc, char **argv)
+{
+    Labels labels = {0};
+    Panel panel = {.labels = &labels};
+    const char *config = NULL, *label_file = NULL, *encoding = NULL;
+    bool suggesting = false;
+    const Option options[] = {
+        OPTION_CONFIG(&config),
+        OPTION_LABELS(&label_file),
+        OPTION_TEXT(0, "label", "PATH", &labels.path,
+                    "the field with the human's label (default label)"),
+        OPTION_FLAG(0, "suggest", &suggesting,
+                    "write the config with a fitted threshold and weights instead"),
+        OPTION_BY(&panel.groups.by),
+        OPTION_CRITERION(&panel.criterion),
+        OPTION_ENCODING(&encoding),
+        OPTION_END,
+    };
+    const Operands files = options_parse(&COMMAND, options, argc, argv);
+    if (suggesting && panel.criterion)
+        die("--suggest fits the verdict of the whole case; leave out --criterion");
+    Jury jury;
+    jury_load(&jury, config, encoding, suggesting || config ? JURY_PANEL : JURY_OPTIONAL, true);
+    panel.jury = jury.juror_count && jury.criterion_count ? &jury : NULL;
+    labels.criterion = panel.criterion;
+    if (label_file)
+        labels_load(&labels, label_file, encoding);
+    read_panel(&panel, files);
+
+    const bool fitting = panel.jury && !panel.criterion && (suggesting || panel.labels_used);
+    const Fit fit = fitting ? suggestion_fit(&panel) : (Fit){.cross_validated = NAN};
+    Buf out = {0};
+    if (suggesting)
+        suggest(&out, &jury, &fit);
+    else
+        calibration_put(&out, &panel, isnan(fit.cross_validated) ? NULL : &fit);
+    sink_write_all(NULL, &out);
+    panel_release(&panel);
+    labels_release(&labels);
+    jury_release(&jury);
+    return STATUS_DONE;
+}

@@ -1,0 +1,98 @@
+#include "record/source.h"
+#include "run/sheet.h"
+#include "view/labeler.h"
+#include "view/terminal.h"
+
+#include <sys/file.h>
+#include <unistd.h>
+
+static const Command COMMAND = {"oj-label", "RUN --labels FILE [OPTION]...",
+                                "Collect human labels on a random sample of a run."};
+
+/* Opens the file for appending, for this process alone, and loads what it holds. */
+static void take_label_file(Sink *file, Labels *labels, const char *path)
+{
+    sink_append(file, path);
+    if (flock(file->fd, LOCK_EX | LOCK_NB) != 0)
+        die_at((Place){path, 0}, "another oj-label is writing to this file");
+    Arena arena = {0};
+    const Str text = source_read_file(&arena, path, NULL);
+    if (str_trim(text).len && str_trim(text).ptr[0] != '{')
+        die_at((Place){path, 0},
+               "this is not a file of label records, so none can be added; name a new file");
+    if (text.len && !str_ends(text, STR("\n")))
+        buf_putc(&file->buf, '\n');
+    arena_release(&arena);
+    labels_load(labels, path, NULL);
+    sink_flush(file);
+}
+
+static void export_sheet(Draw *draw, Operands files, const char *label_path, const char *path)
+{
+    if (access(path, F_OK) == 0 && strncmp(path, "/dev/", 5) != 0)
+        die_at((Place){path, 0},
+               "this file exists, and may hold labels; remove it or name another");
+    if (label_path && access(label_path, F_OK) == 0)
+        labels_load(draw->labels, label_path, NULL);
+    draw_read(draw, files);
+    Buf sheet = {0};
+    const size_t rows = sheet_put(&sheet, draw);
+    sink_write_all(path, &sheet);
+    notice("%zu cases to label in %s; fill the label column with pass, fail or skip, from the top",
+           rows, path);
+}
+
+static void label_in_terminal(Draw *draw, Operands files, Sink *file)
+{
+    draw_read(draw, files);
+    if (!terminal_open())
+        die("labelling needs a terminal; without one, use --export and --import");
+    const size_t done = labeler_run(draw, file);
+    terminal_close();
+    notice("%zu of %zu cases are done, in %s", done, draw->picks.len, file->name);
+}
+
+int main(int argc, char **argv)
+{
+    Labels labels = {0};
+    Draw draw = {.labels = &labels};
+    const char *path = NULL, *export = NULL, *import = NULL, *encoding = NULL;
+    long size = 100, seed = 0;
+    const Option options[] = {
+        OPTION_TEXT(0, "labels", "FILE", &path, "where the labels are kept"),
+        OPTION_INTEGER('n', "count", "N", &size, 1, 1e9,
+                       "cases for each endpoint, with those done (default 100)"),
+        OPTION_SEED(&seed),
+        OPTION_FLAG(0, "contested", &draw.contested,
+                    "the most disputed cases instead; not for estimates"),
+        OPTION_CRITERION(&labels.criterion),
+        OPTION_TEXT(0, "export", "SHEET", &export, "write the sample as CSV, to label elsewhere"),
+        OPTION_TEXT(0, "import", "SHEET", &import, "add the labels from such a sheet"),
+        OPTION_ENCODING(&encoding),
+        OPTION_END,
+    };
+    const Operands files = options_parse(&COMMAND, options, argc, argv);
+    if (export && import)
+        die("give --export or --import, not both");
+    if (!export && (!path || strcmp(path, "-") == 0))
+        die("name the file for the labels with --labels FILE");
+    draw.size = (size_t)size;
+    draw.seed = (uint64_t)seed;
+
+    if (export) {
+        export_sheet(&draw, files, path, export);
+    } else {
+        Sink file;
+        take_label_file(&file, &labels, path);
+        if (import) {
+            const size_t added = sheet_import(&file.buf, import, encoding, &draw, files);
+            notice("%zu new labels for %s", added, path);
+        } else {
+            label_in_terminal(&draw, files, &file);
+        }
+        sink_close(&file);
+    }
+    draw_release(&draw);
+    labels_release(&labels);
+    return STATUS_DONE;
+}

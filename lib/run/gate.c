@@ -1,0 +1,207 @@
+#include "run/gate.h"
+
+#include "base/text.h"
+#include "run/figures.h"
+#include "run/groups.h"
+
+static void report(Gate *gate, bool holds, Str subject, const char *format, ...) PRINTF_LIKE(4);
+
+static void report(Gate *gate, bool holds, Str subject, const char *format, ...)
+{
+    gate->checked++;
+    gate->failed += !holds;
+    buf_puts(&gate->lines, holds ? "ok    " : "FAIL  ");
+    text_put_line(&gate->lines, subject);
+    buf_puts(&gate->lines, subject.len ? ": " : "");
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&gate->lines, format, args);
+    va_end(args);
+    buf_putc(&gate->lines, '\n');
+}
+
+static bool is_given(const Gate *gate, Condition condition)
+{
+    return condition == MAX_ERRORS ? gate->max_errors.given : !isnan(gate->limits[condition]);
+}
+
+static bool applies(Gate *gate, Condition condition)
+{
+    gate->applied[condition] = true;
+    return is_given(gate, condition);
+}
+
+static bool reaches(const Gate *gate, double figure, Condition condition)
+{
+    return json_round(figure) >= json_round(gate->limits[condition]);
+}
+
+static void check_size(Gate *gate, Str subject, size_t cases, size_t errors)
+{
+    const Allowance allowed = gate->max_errors;
+    if (applies(gate, MAX_ERRORS))
+        report(gate, allowance_covers(allowed, errors, cases), subject,
+               "errors in %zu of %zu cases; at most %g%s allowed", errors, cases, allowed.amount,
+               allowed.percent ? "%" : "");
+    if (applies(gate, EXPECT))
+        report(gate, (double)cases == gate->limits[EXPECT], subject, "%zu cases; %.0f expected",
+               cases, gate->limits[EXPECT]);
+}
+
+/* Cases without a score must not be able to lift the mean, unless --max-errors answers for them. */
+static void check_score(Gate *gate, Str subject, const Counts *counts)
+{
+    if (counts->partial)
+        die("--min-score cannot use this run: --until-decided left %zu scores partial; gate on "
+            "--min-pass-rate, or judge without it",
+            counts->partial);
+    const double needed = gate->limits[MIN_SCORE], mean = moments_mean(&counts->scores);
+    const size_t missing = counts->cases - counts->scores.count;
+    const double least =
+        (mean * (double)counts->scores.count + counts->score_min * (double)missing) /
+        (double)counts->cases;
+    if (!counts->scores.count)
+        report(gate, false, subject, "no case has a score; a mean of %g needed", needed);
+    else if (!missing || gate->max_errors.given)
+        report(gate, reaches(gate, mean, MIN_SCORE), subject, "mean score %.6g; at least %g needed",
+               mean, needed);
+    else
+        report(gate, reaches(gate, least, MIN_SCORE), subject,
+               "mean score %.6g, or as low as %.6g with the %zu unscored cases; at least %g needed",
+               mean, least, missing, needed);
+}
+
+static bool has_no_condition(const Gate *gate)
+{
+    return !is_given(gate, MIN_PASS_RATE) && !is_given(gate, MIN_SCORE) &&
+           !is_given(gate, MAX_ERRORS) && !is_given(gate, EXPECT);
+}
+
+bool gate_needs_verdicts(const Gate *gate)
+{
+    return has_no_condition(gate) || is_given(gate, MIN_PASS_RATE);
+}
+
+void gate_check_counts(Gate *gate, Str subject, const Counts *counts)
+{
+    if (gate_needs_verdicts(gate) && !counts_have_verdicts(counts))
+        outcome_die_without_threshold();
+    if (has_no_condition(gate))
+        report(gate, counts->passed == counts->cases, subject, "%zu of %zu cases passed; all must",
+               counts->passed, counts->cases);
+    if (applies(gate, MIN_PASS_RATE))
+        report(gate, reaches(gate, counts_pass_rate(counts), MIN_PASS_RATE), subject,
+               "pass rate %.6g (%zu of %zu); at least %g needed", counts_pass_rate(counts),
+               counts->passed, counts->cases, gate->limits[MIN_PASS_RATE]);
+    if (applies(gate, MIN_SCORE))
+        check_score(gate, subject, counts);
+    check_size(gate, subject, counts->cases, counts->errors);
+}
+
+static double number_in(const Record *record, const char *key)
+{
+    return json_number(json_get(record->root, key));
+}
+
+static size_t count_in(const Record *record, const char *key)
+{
+    return (size_t)fmin(fmax(0, number_in(record, key)), 1e15);
+}
+
+static void check_summary(Gate *gate, Str subject, const Record *record)
+{
+    const Counts counts = {
+        .cases = count_in(record, "cases"),
+        .passed = count_in(record, "passed_count"),
+        .failed = count_in(record, "failed_count"),
+        .errors = count_in(record, "error_count"),
+        .unchecked = !json_present(json_get(record->root, "pass_rate")),
+        .partial = count_in(record, "partial_count"),
+        .scores = {.count = count_in(record, "scored_item_count"),
+                   .mean = number_in(record, "mean_composite_score")},
+        .score_min = fmax(0, number_in(record, "score_min")),
+    };
+    if (counts.cases)
+        gate_check_counts(gate, subject, &counts);
+}
+
+static void check_estimate(Gate *gate, Str subject, const Record *record)
+{
+    if (!applies(gate, MIN_PASS_RATE))
+        die_at(record->place, "an estimate needs --min-pass-rate");
+    const Interval found = figures_read_interval(record->root);
+    const bool uncorrected = json_is(json_get(record->root, "method"), "uncorrected");
+    if (isnan(found.lower))
+        report(gate, false, subject, "there is no estimate; at least %g needed",
+               gate->limits[MIN_PASS_RATE]);
+    else
+        report(gate, reaches(gate, found.lower, MIN_PASS_RATE), subject,
+               "%s pass rate %.4g, and %.4g at the interval's lower end; at least %g needed",
+               uncorrected ? "uncorrected" : "true", found.estimate, found.lower,
+               gate->limits[MIN_PASS_RATE]);
+    const size_t unscored = count_in(record, "n_unscored");
+    const size_t cases =
+        isnan(number_in(record, "cases"))
+            ? count_in(record, "n_labeled") + count_in(record, "n_unlabeled") + unscored
+            : count_in(record, "cases");
+    check_size(gate, subject, cases,
+               unscored - (size_t)fmin((double)unscored, (double)count_in(record, "n_skipped")));
+}
+
+/* Returns whether the comparison has this difference. */
+static bool check_drop(Gate *gate, Str subject, const char *what, const Json *difference)
+{
+    const Interval change = figures_read_interval(difference);
+    const double allowed = applies(gate, MAX_DROP) ? gate->limits[MAX_DROP] : 0;
+    const bool significant = change.upper<0, large = -change.estimate> json_round(allowed);
+    if (!isnan(change.estimate))
+        report(gate, !(significant && large), subject, "%s changed by %+.4g (%+.4g to %+.4g): %s",
+               what, change.estimate, change.lower, change.upper,
+               !significant ? "no significant drop"
+               : large      ? "a significant drop"
+                            : "a drop within --max-drop");
+    return !isnan(change.estimate);
+}
+
+static void check_comparison(Gate *gate, Str subject, const Record *record)
+{
+    const bool rates =
+        check_drop(gate, subject, "pass rate", json_get(record->root, "pass_rate_difference"));
+    const bool scores =
+        check_drop(gate, subject, "score", json_get(record->root, "score_difference"));
+    /* Without verdicts, nothing else would count a crash against the new run. */
+    const size_t missing = json_count(json_get(record->root, "only_in_base")) +
+                           (rates ? 0 : count_in(record, "scores_lost"));
+    report(gate, !missing, subject, "cases missing from the new run: %zu", missing);
+    if (!rates && !scores &&
+        (count_in(record, "pairs") || !json_count(json_get(record->root, "only_in_new"))))
+        report(gate, false, subject, "neither pass rates nor scores could be compared");
+    if (applies(gate, EXPECT))
+        report(gate, number_in(record, "pairs") == gate->limits[EXPECT], subject,
+               "%zu pairs; %.0f expected", count_in(record, "pairs"), gate->limits[EXPECT]);
+}
+
+void gate_check_record(Gate *gate, const Record *record)
+{
+    const Json *kind = record->field[F_KIND];
+    const Str subject = groups_name_of_record(record->root, record->arena);
+    if (json_is(kind, "summary"))
+        check_summary(gate, subject, record);
+    else if (json_is(kind, "estimate"))
+        check_estimate(gate, subject, record);
+    else if (json_is(kind, "comparison"))
+        check_comparison(gate, subject, record);
+    else
+        die_at(record->place, "a %.*s record has nothing to gate on", STR_ARG(json_raw(kind)));
+}
+
+void gate_finish(Gate *gate)
+{
+    static const char *const options[CONDITIONS] = {"--min-pass-rate", "--min-score",
+                                                    "--max-errors", "--expect", "--max-drop"};
+    for (Condition condition = 0; gate->checked && condition < CONDITIONS; condition++)
+        if (is_given(gate, condition) && !gate->applied[condition])
+            die("%s does not apply to this kind of input", options[condition]);
+    if (!gate->checked)
+        report(gate, false, STR(""), "there is no input");
+}

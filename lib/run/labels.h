@@ -1,0 +1,66 @@
+/* Human labels, from a file or from the records themselves, and their join onto a run. */
+#ifndef OJ_RUN_LABELS_H
+#define OJ_RUN_LABELS_H
+
+#include "record/record.h"
+
+typedef enum { SAMPLING_UNKNOWN, SAMPLING_RANDOM, SAMPLING_CONTESTED } Sampling;
+
+typedef struct {
+    bool exists;
+    Tri value; /* unknown for a case that was skipped */
+    Sampling sampling;
+} Label;
+
+typedef struct {
+    Label label;
+    Str hash; /* empty if it has none */
+    Place place;
+    bool joined;
+} FiledLabel;
+
+/* Set the first group of members, each of which may be NULL, in a zeroed Labels. */
+typedef struct {
+    const char *criterion; /* whose labels count; NULL for those of the whole case */
+    const char *path;      /* where records hold their own label, if not in "label" */
+
+    const char *file;
+    Names keys;
+    VEC(FiledLabel) filed;
+    size_t for_other_criteria, stale;
+    Place first_stale;
+    Buf key;
+    Arena arena;
+} Labels;
+
+/* Reads 1, 0, 1.0, true, pass, yes and so on, in any letter case. False for anything else. */
+bool label_word(Str text, bool *value);
+/* The same for a JSON value; null and blank text are unknown. Any other ends the command. */
+Tri label_value(const Json *value, const char *name, Place place);
+/* Reads a label cell, which may also be empty or "skip". Any other ends the command. */
+Label label_cell(Str cell, Place place);
+
+/* Reads label records, or a table with id and label columns. */
+void labels_load(Labels *labels, const char *file, const char *encoding);
+/* The file's label for this case. One made for other text is noted, and not given. */
+Label labels_filed(Labels *labels, const Record *record);
+/* That, or else the record's own. */
+Label labels_of(Labels *labels, const Record *record);
+/* After the run's last record: ends the command if any label was made for other text. */
+void labels_require_fresh(const Labels *labels);
+/* The same, and also if a file was loaded and none of its labels was `used`. */
+void labels_finish(const Labels *labels, size_t used);
+void labels_release(Labels *labels);
+
+/* What a label record says of its case. */
+typedef struct {
+    Str id;
+    const Json *endpoint_alias;
+    uint64_t text_hash;
+} LabelSubject;
+
+/* Adds a label record as a line. `replaces` overrules an earlier line for the same case. */
+void label_put_record(Buf *out, LabelSubject subject, const char *criterion, Label label, Str note,
+                      bool replaces);
+
+#endif

@@ -1,0 +1,178 @@
+#include "run/sheet.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "record/csv_out.h"
+#include "record/table.h"
+
+#include <inttypes.h>
+
+/* Excel's cells hold 32,767 characters. */
+enum { CELL_BYTES = 32000 };
+
+/* "r7:" or "c7:" for a random or contested draw with seed 7, then a hash. */
+static void put_key(Buf *out, const Draw *draw, const Pick *pick)
+{
+    case_key(out, pick->subject.endpoint_alias, pick->subject.id);
+    const uint64_t hash =
+        hash64(str_of(draw->labels->criterion), hash64(buf_str(out), pick->subject.text_hash));
+    out->len = 0;
+    buf_printf(out, "%c%" PRIu64 ":k", draw->contested ? 'c' : 'r', draw->seed);
+    hash_put(out, hash);
+}
+
+static void add_text(Buf *out, Buf *cell, Str text)
+{
+    cell->len = 0;
+    buf_add(cell, text_head(text, CELL_BYTES));
+    buf_puts(cell, text.len > CELL_BYTES ? " [cut to fit a cell]" : "");
+    csv_add_text(out, buf_str(cell));
+}
+
+size_t sheet_put(Buf *out, const Draw *draw)
+{
+    Buf cell = {0};
+    size_t rows = 0;
+    /* Without the mark, Excel does not read UTF-8. */
+    buf_puts(
+        out,
+        "\xEF\xBB\xBFid,endpoint_alias,input,context,ground_truth,response,label,note,oj_key\n");
+    for (size_t i = 0; i < draw->picks.len; i++) {
+        const Pick *pick = &draw->picks.items[i];
+        if (pick->label.exists)
+            continue;
+        csv_add_text(out, pick->subject.id);
+        csv_add_value(out, pick->subject.endpoint_alias);
+        const Str texts[] = {pick->input,    pick->context, pick->ground_truth,
+                             pick->response, STR(""),       STR("")};
+        for (size_t t = 0; t < COUNT_OF(texts); t++)
+            add_text(out, &cell, texts[t]);
+        put_key(&cell, draw, pick);
+        csv_add_text(out, buf_str(&cell));
+        csv_end_row(out);
+        rows++;
+    }
+    buf_release(&cell);
+    return rows;
+}
+
+typedef struct {
+    Label label;
+    Str id, note;
+    Place place;
+    bool matched;
+} Answer;
+
+typedef struct {
+    Draw *draw;
+    Names keys;
+    VEC(Answer) answers;
+    Arena arena;
+} Import;
+
+typedef enum { COLUMN_KEY, COLUMN_LABEL, COLUMN_ID, COLUMN_NOTE, COLUMNS } Column;
+
+static void take_row(void *context, const Row *row)
+{
+    Import *import = context;
+    const Str key = row->cells[COLUMN_KEY];
+    const Label label = label_cell(row->cells[COLUMN_LABEL], row->place);
+    Str rest = str_from(key, 1);
+    double seed;
+    if (!key.len && !label.exists)
+        return;
+    if (!str_number(str_cut(&rest, ':'), &seed) || seed < 0 || seed > 9e15)
+        die_at(row->place, "the oj_key of this row is missing or changed");
+    if (import->answers.len &&
+        ((uint64_t)seed != import->draw->seed || (key.ptr[0] == 'c') != import->draw->contested))
+        die_at(row->place,
+               "this row is from another export than those above it; import each sheet by itself");
+    import->draw->seed = (uint64_t)seed;
+    import->draw->contested = key.ptr[0] == 'c';
+    if (!names_add_new(&import->keys, key))
+        die_at(row->place, "this case is in the sheet twice");
+    VEC_PUSH(import->answers,
+             (Answer){label, arena_copy(&import->arena, row->cells[COLUMN_ID]),
+                      arena_copy(&import->arena, row->cells[COLUMN_NOTE]), row->place, false});
+}
+
+/* Finds each pick's answer, and for each endpoint the rank after its last label. */
+static void match_answers(Import *import, Answer **answers, size_t *ends)
+{
+    const Draw *draw = import->draw;
+    Buf key = {0};
+    for (size_t i = 0; i < draw->picks.len; i++) {
+        const Pick *pick = &draw->picks.items[i];
+        put_key(&key, draw, pick);
+        const size_t number = names_find(&import->keys, buf_str(&key));
+        answers[i] = number == NAME_ABSENT ? NULL : &import->answers.items[number];
+        if (!answers[i])
+            continue;
+        answers[i]->matched = true;
+        ends[pick->group] = answers[i]->label.exists ? pick->rank + 1 : ends[pick->group];
+    }
+    buf_release(&key);
+    for (size_t i = 0; i < import->answers.len; i++)
+        if (!import->answers.items[i].matched)
+            die_at(import->answers.items[i].place,
+                   "the run has no case '%.*s' with this text; import with the run, and any "
+                   "--criterion, that the sheet was exported with",
+                   STR_ARG(import->answers.items[i].id));
+}
+
+static size_t put_labels(Buf *out, Draw *draw, Answer *const *answers, const size_t *ends,
+                         Sampling sampling)
+{
+    size_t added = 0, passed_over = 0;
+    for (size_t i = 0; i < draw->picks.len; i++) {
+        Pick *pick = &draw->picks.items[i];
+        const bool answered = answers[i] && answers[i]->label.exists;
+        const bool reached = sampling == SAMPLING_RANDOM && pick->rank < ends[pick->group];
+        const Label label = {true, answered ? answers[i]->label.value : TRI_NULL,
+                             pick->label.sampling == SAMPLING_RANDOM ? SAMPLING_RANDOM : sampling};
+        if (pick->label.exists && (!answered || label.value == pick->label.value)) {
+            if (reached)
+                draw_put_adoption(out, draw, pick);
+        } else if (answered || reached) {
+            label_put_record(out, pick->subject, draw->labels->criterion, label,
+                             answers[i] ? answers[i]->note : STR(""), pick->label.exists);
+            *(answered ? &added : &passed_over) += 1;
+        }
+    }
+    if (passed_over)
+        notice("%zu cases that come before the last labelled one have no label, and count as "
+               "skipped; fill them in and import again to narrow the estimate",
+               passed_over);
+    return added;
+}
+
+size_t sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw, Operands files)
+{
+    static const char *const columns[COLUMNS] = {"oj_key", "label", "id", "note"};
+    Import import = {.draw = draw};
+    Source source;
+    source_open(&source, path, encoding);
+    table_read_columns(&source, &(TableColumns){columns, COLUMNS, 2, take_row, &import});
+    source_close(&source);
+
+    /* A contested draw leaves out cases with labels, which a second import must find too. */
+    const bool contested = draw->contested;
+    draw->contested = false;
+    draw->size = SIZE_MAX / 4;
+    draw->without_text = true;
+    draw_read(draw, files);
+    draw->contested = contested;
+    Answer **answers = arena_alloc(&import.arena, draw->picks.len, sizeof *answers);
+    size_t *ends = arena_alloc(&import.arena, draw->groups.list.len, sizeof *ends);
+    match_answers(&import, answers, ends);
+    size_t answered = 0;
+    for (size_t g = 0; g < draw->groups.list.len; g++)
+        answered += ends[g];
+    if (!answered)
+        die_at((Place){path, 0}, "the label column is empty; fill it with pass or fail");
+    const size_t added = put_labels(out, draw, answers, ends, draw_sampling(draw));
+    names_release(&import.keys);
+    VEC_RELEASE(import.answers);
+    arena_release(&import.arena);
+    return added;
+}

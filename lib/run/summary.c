@@ -1,0 +1,391 @@
+#include "run/summary.h"
+
+#include "base/keyed.h"
+#include "run/figures.h"
+#include "run/ranking.h"
+#include "run/reason.h"
+
+/* Means only, so plain sums will do. */
+typedef struct {
+    double sum;
+    size_t count;
+} Mean;
+
+typedef VEC(double) Values;
+
+typedef struct {
+    double prompt, completion, cached, cost;
+    size_t replies, priced, from_cache;
+} Spent;
+
+typedef struct {
+    Values scores;
+    Mean score, agreement;
+    size_t passed, decided;
+} CriterionSummary;
+
+typedef struct {
+    Mean score, leniency, latency;
+    size_t answered, failures, skipped;
+    Spent spent;
+} JurorSummary;
+
+typedef struct {
+    size_t runs, failures;
+} AssertionSummary;
+
+typedef struct GroupSummary {
+    Counts counts;
+    Values scores;
+    Mean agreement;
+    size_t contested, split, with_juror_failures;
+    KEYED(size_t) errors;
+    KEYED(size_t) failure_codes;
+    KEYED(CriterionSummary) criteria;
+    KEYED(JurorSummary) jurors;
+    KEYED(AssertionSummary) assertions;
+    Spent judging, fetching;
+    Ranking worst, least_consistent;
+} GroupSummary;
+
+static void mean_add(Mean *mean, double value)
+{
+    if (!isnan(value))
+        *mean = (Mean){mean->sum + value, mean->count + 1};
+}
+
+static void add_mean(Buf *out, const char *key, Mean mean)
+{
+    json_add_number(out, key, share_of(mean.sum, (double)mean.count));
+}
+
+/* `holder` has the usage, and says whether its reply came from a cache. */
+static Spent spent_on(const Json *holder)
+{
+    if (json_type(json_get(holder, "cached")) == JSON_TRUE)
+        return (Spent){.from_cache = 1};
+    const Json *usage = json_get(holder, "usage");
+    Spent spent = {.replies = usage != NULL};
+    JSON_EACH_KEY (key, usage) {
+        double *sum = json_is(key, "prompt_tokens")       ? &spent.prompt
+                      : json_is(key, "completion_tokens") ? &spent.completion
+                      : json_is(key, "cached_tokens")     ? &spent.cached
+                      : json_is(key, "cost")              ? &spent.cost
+                                                          : NULL;
+        if (sum && json_type(json_value(key)) == JSON_NUMBER) {
+            *sum = json_number(json_value(key));
+            spent.priced += sum == &spent.cost;
+        }
+    }
+    return spent;
+}
+
+static void spend(Spent *total, Spent more)
+{
+    *total = (Spent){total->prompt + more.prompt,        total->completion + more.completion,
+                     total->cached + more.cached,        total->cost + more.cost,
+                     total->replies + more.replies,      total->priced + more.priced,
+                     total->from_cache + more.from_cache};
+}
+
+static JurorSummary *charge_juror(GroupSummary *group, const Record *record, const Json *entry)
+{
+    JurorSummary *juror =
+        KEYED_AT(group->jurors, json_text(record->arena, json_get(entry, "juror_name")));
+    const Spent spent = spent_on(entry);
+    spend(&juror->spent, spent);
+    spend(&group->judging, spent);
+    return juror;
+}
+
+/* What was paid for counts in every trial, and all else in the first only. */
+static void add_jurors(GroupSummary *group, const Record *record, double composite,
+                       bool first_trial)
+{
+    spend(&group->fetching, spent_on(record->field[F_FETCH_METADATA]));
+    JSON_EACH (entry, record->field[F_JUROR_SCORES]) {
+        JurorSummary *juror = charge_juror(group, record, entry);
+        juror->answered += first_trial;
+        mean_add(&juror->latency, first_trial ? json_number(json_get(entry, "latency_ms")) : NAN);
+    }
+    JSON_EACH (entry, record->field[F_JUROR_FAILURES]) {
+        charge_juror(group, record, entry)->failures += first_trial;
+        if (first_trial)
+            ++*KEYED_AT(group->failure_codes, json_text(record->arena, json_get(entry, "code")));
+    }
+    if (!first_trial)
+        return;
+    JSON_EACH (name, record->field[F_JURORS_SKIPPED])
+        (KEYED_AT(group->jurors, json_text(record->arena, name)))->skipped++;
+    JSON_EACH_KEY (name, record->field[F_JUROR_TOTALS]) {
+        JurorSummary *juror = KEYED_AT(group->jurors, json_text(record->arena, name));
+        const double total = json_number(json_value(name));
+        mean_add(&juror->score, total);
+        mean_add(&juror->leniency, total - composite);
+    }
+}
+
+static void add_criteria(GroupSummary *group, const Record *record)
+{
+    JSON_EACH_KEY (name, record->field[F_CRITERIA_EVALUATIONS]) {
+        CriterionSummary *criterion = KEYED_AT(group->criteria, json_text(record->arena, name));
+        const double score = json_number(json_get(json_value(name), "weighted_mean_score"));
+        const Tri passed = json_tri(json_get(json_value(name), "passed"));
+        if (!isnan(score))
+            VEC_PUSH(criterion->scores, score);
+        mean_add(&criterion->score, score);
+        mean_add(&criterion->agreement, json_number(json_get(json_value(name), "juror_agreement")));
+        criterion->passed += passed == TRI_TRUE;
+        criterion->decided += passed != TRI_NULL;
+    }
+}
+
+static void rank_case(GroupSummary *group, const Record *record, Outcome outcome)
+{
+    /* Failures first, then cases without a verdict, then the lowest of the rest. */
+    const int rank = outcome.passed == TRI_FALSE                                              ? 0
+                     : outcome.why == NO_VERDICT_ERROR || outcome.why == NO_VERDICT_UNDECIDED ? 1
+                                                                                              : 2;
+    Buf *out =
+        ranking_admit(&group->worst, 1000 * rank + (isnan(outcome.score) ? 100 : outcome.score));
+    if (out) {
+        buf_putc(out, '{');
+        json_add_string(out, "id", record->id);
+        json_add_cstr(out, "status", reason_status(outcome));
+        json_add_number(out, "composite_score", outcome.score);
+        json_add_string(out, "input", reason_input_start(record));
+        json_add_text(out, "reason", reason_of(record, outcome));
+        buf_putc(out, '}');
+    }
+    const Json *consistency = record->field[F_CONSISTENCY_RESULT];
+    const double spread = json_number(json_get(consistency, "score_std"));
+    if (spread > 0 && (out = ranking_admit(&group->least_consistent, -spread))) {
+        buf_putc(out, '{');
+        json_add_string(out, "id", record->id);
+        json_add_number(out, "score_std", spread);
+        json_add_value(out, "trial_composite_scores",
+                       json_get(consistency, "trial_composite_scores"));
+        buf_putc(out, '}');
+    }
+}
+
+size_t summary_add(Summary *summary, const Record *record, Outcome outcome)
+{
+    const size_t number = groups_place(&summary->groups, record);
+    if (number == GROUP_NONE) {
+        if (summary->figures.len)
+            add_jurors(summary->figures.items[summary->latest], record, NAN, false);
+        return number;
+    }
+    if (number == summary->figures.len)
+        VEC_PUSH(summary->figures, mem_alloc(1, sizeof(GroupSummary)));
+    summary->latest = number;
+    GroupSummary *group = summary->figures.items[number];
+    counts_add(&group->counts, record, outcome);
+    if (!isnan(outcome.score))
+        VEC_PUSH(group->scores, outcome.score);
+    mean_add(&group->agreement,
+             json_number(json_get(record->field[F_SCORED_METRICS], "juror_agreement")));
+    group->contested += json_type(record->field[F_CONTESTED]) == JSON_TRUE;
+    group->split += json_type(record->field[F_SPLIT]) == JSON_TRUE;
+    group->with_juror_failures += json_count(record->field[F_JUROR_FAILURES]) > 0;
+    if (record->field[F_ERROR])
+        ++*KEYED_AT(group->errors, reason_error_code(record));
+    JSON_EACH (result, record->field[F_ASSERTION_RESULTS]) {
+        AssertionSummary *assertion =
+            KEYED_AT(group->assertions, json_text(record->arena, json_get(result, "name")));
+        assertion->runs++;
+        assertion->failures += json_type(json_get(result, "passed")) == JSON_FALSE;
+    }
+    add_jurors(group, record, outcome.score, true);
+    add_criteria(group, record);
+    rank_case(group, record, outcome);
+    return number;
+}
+
+static void put_counts(Buf *out, const GroupSummary *group)
+{
+    const Counts *counts = &group->counts;
+    const double passed = (double)counts->passed;
+    json_add_count(out, "cases", counts->cases);
+    json_add_count(out, "passed_count", counts->passed);
+    json_add_count(out, "failed_count", counts->failed);
+    json_add_count(out, "unscored_count", counts->cases - counts->passed - counts->failed);
+    json_add_count(out, "error_count", counts->errors);
+    json_add_count(out, "scored_item_count", counts->scores.count);
+    json_add_count(out, "partial_count", counts->partial);
+    json_add_count(out, "juror_failure_count", group->with_juror_failures);
+    json_add_count(out, "contested_count", group->contested);
+    json_add_count(out, "split_count", group->split);
+    json_add_number(out, "pass_rate", counts_pass_rate(counts));
+    json_add_number(out, "scored_pass_rate", share_of(passed, passed + (double)counts->failed));
+    figures_add_interval(out, "pass_rate_interval",
+                         counts_have_verdicts(counts)
+                             ? rate_interval(passed, (double)counts->cases, USUAL_LEVEL)
+                             : NO_INTERVAL);
+}
+
+/* One bucket for each whole score: from it up to the next, and the top score alone. */
+static void put_histogram(Buf *out, const GroupSummary *group)
+{
+    const Counts *counts = &group->counts;
+    const int low =
+        (int)fmax(0, fmin(10, counts->score_scale > 0 ? counts->score_min : counts->scores.min));
+    const int high = (int)fmax(
+        low, fmin(10, counts->score_scale > 0 ? counts->score_scale : counts->scores.max));
+    size_t buckets[11] = {0};
+    for (size_t i = 0; i < group->scores.len; i++)
+        buckets[(int)fmax(low, fmin(high, group->scores.items[i]))]++;
+    json_open(out, "histogram", '[');
+    for (int score = low; group->scores.len && score <= high; score++) {
+        json_add_key(out, NULL);
+        buf_printf(out, "{\"label\":\"%d\",\"lower\":%d,\"upper\":%d,\"count\":%zu}", score, score,
+                   score + (score < high), buckets[score]);
+    }
+    json_close(out, ']');
+}
+
+static void put_scores(Buf *out, GroupSummary *group)
+{
+    const Counts *counts = &group->counts;
+    const Moments *scores = &counts->scores;
+    const bool scaled = counts->score_scale > 0;
+    json_add_number(out, "score_min", scaled ? counts->score_min : NAN);
+    json_add_number(out, "score_scale", scaled ? counts->score_scale : NAN);
+    json_add_number(out, "mean_composite_score", moments_mean(scores));
+    figures_add_interval(out, "score_interval",
+                         counts->partial
+                             ? NO_INTERVAL
+                             : mean_interval(scores, scaled ? counts->score_min : NAN,
+                                             scaled ? counts->score_scale : NAN, USUAL_LEVEL));
+    add_mean(out, "mean_juror_agreement", group->agreement);
+    json_open(out, "score_distribution", '{');
+    json_add_number(out, "mean", moments_mean(scores));
+    json_add_number(out, "median", quantile(group->scores.items, group->scores.len, 0.5));
+    json_add_number(out, "p10", quantile(group->scores.items, group->scores.len, 0.1));
+    json_add_number(out, "min", scores->count ? scores->min : NAN);
+    json_add_number(out, "max", scores->count ? scores->max : NAN);
+    put_histogram(out, group);
+    json_close(out, '}');
+}
+
+static void put_codes(Buf *out, const char *key, const Names *codes, const size_t *counts)
+{
+    json_open(out, key, '{');
+    for (size_t i = 0; i < names_count(codes); i++) {
+        json_add_name(out, names_at(codes, i));
+        json_add_count(out, NULL, counts[i]);
+    }
+    json_close(out, '}');
+}
+
+/* A cost that leaves some replies out would mislead, so then there is none. */
+static void put_spent(Buf *out, const char *key, Spent spent)
+{
+    json_open(out, key, '{');
+    json_add_number(out, "prompt_tokens", spent.prompt);
+    json_add_number(out, "completion_tokens", spent.completion);
+    json_add_number(out, "total_tokens", spent.prompt + spent.completion);
+    json_add_number(out, "cached_tokens", spent.cached);
+    json_add_number(
+        out, "cost",
+        spent.priced == spent.replies && (spent.replies || spent.from_cache) ? spent.cost : NAN);
+    json_add_count(out, "cached_replies", spent.from_cache);
+    json_close(out, '}');
+}
+
+static void put_criteria(Buf *out, GroupSummary *group)
+{
+    json_open(out, "criteria", '[');
+    for (size_t i = 0; i < group->criteria.values.len; i++) {
+        CriterionSummary *criterion = &group->criteria.values.items[i];
+        json_open(out, NULL, '{');
+        json_add_string(out, "criterion", names_at(&group->criteria.names, i));
+        add_mean(out, "mean_score", criterion->score);
+        json_add_number(out, "min_score",
+                        quantile(criterion->scores.items, criterion->scores.len, 0));
+        json_add_number(out, "p10_score",
+                        quantile(criterion->scores.items, criterion->scores.len, 0.1));
+        json_add_number(
+            out, "pass_rate",
+            criterion->decided ? (double)criterion->passed / (double)criterion->scores.len : NAN);
+        add_mean(out, "mean_agreement", criterion->agreement);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void put_jurors(Buf *out, const GroupSummary *group)
+{
+    json_open(out, "jurors", '[');
+    for (size_t i = 0; i < group->jurors.values.len; i++) {
+        const JurorSummary *juror = &group->jurors.values.items[i];
+        json_open(out, NULL, '{');
+        json_add_string(out, "juror_name", names_at(&group->jurors.names, i));
+        add_mean(out, "mean_score", juror->score);
+        add_mean(out, "leniency", juror->leniency);
+        json_add_count(out, "answer_count", juror->answered);
+        json_add_count(out, "failure_count", juror->failures);
+        json_add_count(out, "skipped_count", juror->skipped);
+        add_mean(out, "mean_latency_ms", juror->latency);
+        put_spent(out, "usage", juror->spent);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void put_assertions(Buf *out, const GroupSummary *group)
+{
+    json_open(out, "assertions", '[');
+    for (size_t i = 0; i < group->assertions.values.len; i++) {
+        json_open(out, NULL, '{');
+        json_add_string(out, "name", names_at(&group->assertions.names, i));
+        json_add_count(out, "run_count", group->assertions.values.items[i].runs);
+        json_add_count(out, "failure_count", group->assertions.values.items[i].failures);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+void summary_put(Buf *out, Summary *summary)
+{
+    groups_finish(&summary->groups);
+    for (size_t i = 0; i < summary->figures.len; i++) {
+        GroupSummary *group = summary->figures.items[i];
+        figures_open_record(out, "summary");
+        groups_add_keys(out, &summary->groups, i);
+        put_counts(out, group);
+        put_scores(out, group);
+        put_codes(out, "error_breakdown", &group->errors.names, group->errors.values.items);
+        put_codes(out, "juror_failure_breakdown", &group->failure_codes.names,
+                  group->failure_codes.values.items);
+        put_criteria(out, group);
+        put_jurors(out, group);
+        put_assertions(out, group);
+        ranking_add_list(out, "worst_cases", &group->worst);
+        ranking_add_list(out, "least_consistent", &group->least_consistent);
+        put_spent(out, "usage", group->judging);
+        put_spent(out, "agent_usage", group->fetching);
+        buf_puts(out, "}\n");
+    }
+}
+
+void summary_release(Summary *summary)
+{
+    for (size_t i = 0; i < summary->figures.len; i++) {
+        GroupSummary *group = summary->figures.items[i];
+        for (size_t c = 0; c < group->criteria.values.len; c++)
+            VEC_RELEASE(group->criteria.values.items[c].scores);
+        VEC_RELEASE(group->scores);
+        KEYED_RELEASE(group->errors);
+        KEYED_RELEASE(group->failure_codes);
+        KEYED_RELEASE(group->criteria);
+        KEYED_RELEASE(group->jurors);
+        KEYED_RELEASE(group->assertions);
+        ranking_release(&group->worst);
+        ranking_release(&group->least_consistent);
+        free(group);
+    }
+    VEC_RELEASE(summary->figures);
+    groups_release(&summary->groups);
+}

@@ -1,0 +1,99 @@
+#include "stats/interval.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+
+double normal_bound(double level)
+{
+    return gsl_cdf_ugaussian_Qinv((1 - level) / 2);
+}
+
+double student_bound(double level, double degrees_of_freedom)
+{
+    return gsl_cdf_tdist_Qinv((1 - level) / 2, degrees_of_freedom);
+}
+
+Interval interval_within(Interval interval, double low, double high)
+{
+    if (isnan(interval.estimate))
+        return NO_INTERVAL;
+    const double estimate = fmin(high, fmax(low, interval.estimate));
+    return (Interval){estimate, fmax(low, fmin(interval.lower, estimate)),
+                      fmin(high, fmax(interval.upper, estimate))};
+}
+
+Interval wilson_interval(double rate, double n, double level)
+{
+    if (!(n > 0))
+        return NO_INTERVAL;
+    const double z = normal_bound(level), pull = z * z / n;
+    const double centre = (rate + pull / 2) / (1 + pull);
+    const double half = z * sqrt(rate * (1 - rate) / n + pull / (4 * n)) / (1 + pull);
+    return interval_within((Interval){rate, centre - half, centre + half}, 0, 1);
+}
+
+/* Brown, Cai and DasGupta's (2001) one-sided Poisson bound. */
+static double rare_lower_bound(double count, double n, double level)
+{
+    return count >= 1 && count <= 3 ? gsl_cdf_chisq_Pinv(1 - level, 2 * count) / (2 * n) : 1;
+}
+
+Interval rate_interval(double count, double n, double level)
+{
+    Interval interval = wilson_interval(count / n, n, level);
+    if (n > 0) {
+        interval.lower = fmin(interval.lower, rare_lower_bound(count, n, level));
+        interval.upper = fmax(interval.upper, 1 - rare_lower_bound(n - count, n, level));
+    }
+    return interval;
+}
+
+static Interval padded_interval(const Moments *values, double low, double high, double level)
+{
+    Moments padded = *values;
+    moments_add(&padded, low);
+    moments_add(&padded, high);
+    const double half = student_bound(level, (double)padded.count - 1) * moments_sd(&padded) /
+                        sqrt((double)padded.count);
+    return (Interval){moments_mean(values), padded.mean - half, padded.mean + half};
+}
+
+Interval mean_interval(const Moments *values, double low, double high, double level)
+{
+    low = fmin(low, values->min);
+    high = fmax(high, values->max);
+    return interval_within(padded_interval(values, low, high, level), low, high);
+}
+
+Interval difference_interval(const Moments *differences, double span, double level)
+{
+    const double reach = fmax(span / 2, fmax(differences->max, -differences->min));
+    return interval_within(padded_interval(differences, -reach, reach, level), -fmax(span, reach),
+                           fmax(span, reach));
+}
+
+double mcnemar_p(size_t one_way, size_t other_way)
+{
+    const double n = (double)(one_way + other_way),
+                 fewer = (double)(one_way < other_way ? one_way : other_way);
+    double term = exp(lgamma(n + 1) - lgamma(fewer + 1) - lgamma(n - fewer + 1) - n * log(2)),
+           tail = 0;
+    for (size_t k = (size_t)fewer + 1; k-- && term > 0;) {
+        tail += term;
+        term *= (double)k / (n - (double)k + 1);
+    }
+    return fmin(1, 2 * tail);
+}
+
+double quantile(double *values, size_t count, double share)
+{
+    if (!count)
+        return NAN;
+    const double position = share * (double)(count - 1);
+    const size_t below = (size_t)position;
+    const double low = gsl_stats_select(values, 1, count, below);
+    /* Selection leaves the larger values after it. */
+    const double high =
+        below + 1 < count ? gsl_stats_min(values + below + 1, 1, count - below - 1) : low;
+    return low + (high - low) * (position - (double)below);
+}

@@ -1,0 +1,37 @@
+/* Confidence intervals for rates and bounded means. `level` is 0.95, say. Without data, every
+ * member is NAN. The estimate always lies inside its interval. */
+#ifndef OJ_STATS_INTERVAL_H
+#define OJ_STATS_INTERVAL_H
+
+#include "stats/moments.h"
+
+#define USUAL_LEVEL 0.95
+
+typedef struct {
+    double estimate, lower, upper;
+} Interval;
+
+#define NO_INTERVAL ((Interval){NAN, NAN, NAN})
+
+double normal_bound(double level);
+double student_bound(double level, double degrees_of_freedom);
+/* Clips all three to [low, high], and stretches the ends to hold the estimate. */
+Interval interval_within(Interval interval, double low, double high);
+
+/* Wilson's score interval; `n` need not be whole. */
+Interval wilson_interval(double rate, double n, double level);
+/* Wilson's for a count, with the exact bound where the count is within three of an end: there
+ * Wilson's alone covers as little as 84%. */
+Interval rate_interval(double count, double n, double level);
+/* For the mean of values that lie in [low, high]. It is Student's interval after one made-up value
+ * at each end, which keeps it honest when extreme values are rare and none has turned up. */
+Interval mean_interval(const Moments *values, double low, double high, double level);
+/* The same for paired differences on a scale `span` wide. The made-up values lie at half the span,
+ * or at the largest difference seen: a case that goes from one end to the other is rare. */
+Interval difference_interval(const Moments *differences, double span, double level);
+/* Two-sided and exact, from the two counts of pairs that disagree. */
+double mcnemar_p(size_t one_way, size_t other_way);
+/* Interpolated as numpy's default does it; NAN if there are no values. It reorders them. */
+double quantile(double *values, size_t count, double share);
+
+#endif

@@ -1,0 +1,113 @@
+#include "record/csv_out.h"
+#include "run/reason.h"
+#include "view/export.h"
+
+static const Field PLAIN_COLUMNS[] = {F_ENDPOINT_ALIAS,  F_PASSED,
+                                      F_COMPOSITE_SCORE, F_NORMALIZED_COMPOSITE_SCORE,
+                                      F_ASSERTION_SCORE, F_ASSERTIONS_PASSED,
+                                      F_CONTESTED,       F_INPUT,
+                                      F_GROUND_TRUTH,    F_RESPONSE};
+
+static void put_header(CaseTable *table, Buf *out)
+{
+    csv_add_text(out, STR("id"));
+    for (size_t i = 0; i < COUNT_OF(PLAIN_COLUMNS); i++)
+        csv_add_text(out, str_of(field_name(PLAIN_COLUMNS[i])));
+    buf_puts(out, "juror_agreement,score_std,partial,error,reason,");
+    if (table->by)
+        csv_add_text(out, str_of(table->by));
+    Buf name = {0};
+    for (size_t c = 0; c < names_count(&table->criteria); c++) {
+        name.len = 0;
+        buf_printf(&name, "score.%.*s", STR_ARG(names_at(&table->criteria, c)));
+        csv_add_text(out, buf_str(&name));
+    }
+    buf_release(&name);
+    csv_end_row(out);
+    table->has_header = true;
+
+    for (size_t i = 0, start = 0; i < table->waiting_ends.len;
+         start = table->waiting_ends.items[i++]) {
+        buf_add(out,
+                str_from(str_head(buf_str(&table->waiting), table->waiting_ends.items[i]), start));
+        for (size_t c = 0; c < names_count(&table->criteria); c++)
+            buf_putc(out, ',');
+        csv_end_row(out);
+    }
+}
+
+void case_table_add(CaseTable *table, Buf *out, const Record *record, Outcome outcome)
+{
+    const Json *const *field = record->field;
+    if (!table->has_header && !field[F_ERROR]) {
+        JSON_EACH_KEY (name, field[F_CRITERIA_EVALUATIONS])
+            names_add(&table->criteria, json_text(record->arena, name));
+        put_header(table, out);
+    }
+    Buf *row = table->has_header ? out : &table->waiting;
+    csv_add_text(row, record->id);
+    for (size_t i = 0; i < COUNT_OF(PLAIN_COLUMNS); i++)
+        csv_add_value(row, field[PLAIN_COLUMNS[i]]);
+    csv_add_value(row, json_get(field[F_SCORED_METRICS], "juror_agreement"));
+    csv_add_value(row, json_get(field[F_CONSISTENCY_RESULT], "score_std"));
+    csv_add_text(row, outcome.partial ? STR("true") : STR("false"));
+    csv_add_text(row, field[F_ERROR] ? reason_error_code(record) : STR(""));
+    csv_add_text(row, reason_of(record, outcome));
+    if (table->by)
+        csv_add_value(row, json_path(record->root, table->by));
+    for (size_t c = 0; c < names_count(&table->criteria); c++)
+        csv_add_value(
+            row, json_get(json_member(field[F_CRITERIA_EVALUATIONS], names_at(&table->criteria, c)),
+                          "weighted_mean_score"));
+    if (table->has_header)
+        csv_end_row(row);
+    else
+        VEC_PUSH(table->waiting_ends, row->len);
+}
+
+void case_table_finish(CaseTable *table, Buf *out)
+{
+    if (!table->has_header && table->waiting_ends.len)
+        put_header(table, out);
+    names_release(&table->criteria);
+    buf_release(&table->waiting);
+    VEC_RELEASE(table->waiting_ends);
+}
+
+static void name_leaves(Names *columns, const Json *object, Buf *path)
+{
+    const size_t start = path->len;
+    JSON_EACH_KEY (key, object) {
+        json_put_text(path, key);
+        if (json_value(key)->type == JSON_OBJECT) {
+            buf_putc(path, '.');
+            name_leaves(columns, json_value(key), path);
+        } else {
+            names_add(columns, buf_str(path));
+        }
+        path->len = start;
+    }
+}
+
+void export_records_csv(Buf *out, const Json *records)
+{
+    Names columns = {0};
+    Buf path = {0};
+    JSON_EACH (record, records)
+        name_leaves(&columns, record, &path);
+    for (size_t c = 0; c < names_count(&columns); c++)
+        csv_add_text(out, names_at(&columns, c));
+    if (names_count(&columns))
+        csv_end_row(out);
+    JSON_EACH (record, records) {
+        for (size_t c = 0; c < names_count(&columns); c++) {
+            path.len = 0;
+            buf_add(&path, names_at(&columns, c));
+            const Json *value = json_path(record, buf_cstr(&path));
+            csv_add_value(out, json_type(value) == JSON_OBJECT ? NULL : value);
+        }
+        csv_end_row(out);
+    }
+    names_release(&columns);
+    buf_release(&path);
+}

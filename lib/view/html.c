@@ -1,0 +1,139 @@
+#include "view/html.h"
+
+#include "run/reason.h"
+#include "view/markup.h"
+#include "view/svg.h"
+
+static const unsigned char STYLE_SHEET[] = {
+#include "view/report.css.inc"
+    0};
+
+static const unsigned char SCRIPT[] = {
+#include "view/report.js.inc"
+    0};
+
+void html_put_start(Buf *out)
+{
+    buf_printf(out,
+               "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+               "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+               "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+               "<title>oj report</title>\n<style>\n%s</style>\n</head>\n<body>\n<script "
+               "type=\"application/x-ndjson\" id=\"case-data\">\n",
+               (const char *)STYLE_SHEET);
+}
+
+static void add_readable(Buf *out, const char *key, const Json *value, Buf *scratch)
+{
+    scratch->len = 0;
+    record_put_readable(scratch, value);
+    if (scratch->len)
+        json_add_string(out, key, buf_str(scratch));
+}
+
+void html_put_case(Buf *out, const Record *record, Outcome outcome)
+{
+    static const Field copied[] = {F_ENDPOINT_ALIAS, F_TRIAL,        F_COMPOSITE_SCORE,
+                                   F_SCORE_SCALE,    F_JUROR_SCORES, F_JUROR_FAILURES,
+                                   F_JURORS_SKIPPED, F_JUROR_TOTALS, F_ASSERTION_RESULTS,
+                                   F_CONTESTED,      F_SPLIT};
+    Buf data = {0}, scratch = {0};
+    buf_putc(&data, '{');
+    json_add_string(&data, "id", record->id);
+    json_add_cstr(&data, "status", reason_status(outcome));
+    json_add_string(&data, "reason", reason_of(record, outcome));
+    json_add_value(&data, "agreement",
+                   json_get(record->field[F_SCORED_METRICS], "juror_agreement"));
+    add_readable(&data, "input", record->field[F_INPUT], &scratch);
+    add_readable(&data, "context", record->field[F_CONTEXT], &scratch);
+    add_readable(&data, "ground_truth", record->field[F_GROUND_TRUTH], &scratch);
+    json_add_string(&data, "response", json_text(record->arena, record->field[F_RESPONSE]));
+    for (size_t i = 0; i < COUNT_OF(copied); i++)
+        if (record->field[copied[i]])
+            json_add_value(&data, field_name(copied[i]), record->field[copied[i]]);
+    buf_puts(&data, "}\n");
+    /* Without a "<", nothing can end the script element. In JSON it occurs only inside strings. */
+    for (Str rest = buf_str(&data); rest.len; buf_puts(out, rest.len ? "\\u003c" : ""))
+        buf_add(out, str_cut(&rest, '<'));
+    buf_release(&data);
+    buf_release(&scratch);
+}
+
+void html_start_page(Buf *out)
+{
+    buf_puts(out, "</script>\n<main>\n<h1>oj report</h1>\n<div class=\"blocks\">\n");
+}
+
+void html_put_end(Buf *out)
+{
+    buf_printf(out, "</div>\n</main>\n<script>\n%s</script>\n</body>\n</html>\n",
+               (const char *)SCRIPT);
+}
+
+static const char *const TONES[] = {"", " good", " bad", " warning"};
+
+static void heading(Page *page, Str text, Tone tone)
+{
+    (void)tone;
+    markup_put_between(page->out, "<h2>", text, "</h2>\n");
+}
+
+static void figures(Page *page, const Figure *list, size_t count)
+{
+    buf_puts(page->out, "<dl class=\"figures\">\n");
+    for (size_t i = 0; i < count; i++) {
+        buf_printf(page->out, "<div class=\"card%s\"><dt>%s</dt>", TONES[list[i].tone],
+                   list[i].label);
+        markup_put_between(page->out, "<dd class=\"value\">", list[i].value, "</dd>");
+        markup_put_between(page->out, "<dd>", list[i].detail, "</dd></div>\n");
+    }
+    buf_puts(page->out, "</dl>\n");
+}
+
+static void note(Page *page, Str text, Tone tone)
+{
+    buf_printf(page->out, "<p class=\"note%s\">", TONES[tone]);
+    markup_put_between(page->out, "", text, "</p>\n");
+}
+
+static void passage(Page *page, Str title, Str text)
+{
+    markup_put_between(page->out, "<section class=\"card wide\"><h3>", title, "</h3>");
+    markup_put_between(page->out, "<pre>", text, "</pre></section>\n");
+}
+
+static void grid(Page *page, const Grid *table)
+{
+    Buf *out = page->out;
+    size_t longest_row = 0;
+    for (size_t r = 0; r <= table->rows; r++) {
+        size_t bytes = 0;
+        for (size_t c = 0; c < table->columns; c++)
+            bytes += table->cells[r * table->columns + c].len + 3;
+        longest_row = bytes > longest_row ? bytes : longest_row;
+    }
+    buf_printf(
+        out, "<section class=\"card%s\"><h3>%s</h3><div class=\"scroll\" tabindex=\"0\"><table>\n",
+        longest_row > 72 ? " wide" : "", table->title);
+    for (size_t r = 0; r <= table->rows; r++) {
+        buf_puts(out, "<tr>");
+        for (size_t c = 0; c < table->columns; c++) {
+            buf_printf(out, "<%s%s>", r ? "td" : "th scope=\"col\"",
+                       table->numeric[c] ? " class=\"number\"" : "");
+            markup_put_between(out, "", table->cells[r * table->columns + c],
+                               r ? "</td>" : "</th>");
+        }
+        buf_puts(out, "</tr>\n");
+    }
+    buf_puts(out, "</table></div></section>\n");
+}
+
+static void chart(Page *page, const Chart *plot)
+{
+    buf_printf(page->out, "<section class=\"card\"><h3>%s</h3>\n", plot->title);
+    svg_put_chart(page->out, plot, false);
+    buf_puts(page->out, "</section>\n");
+}
+
+const Style HTML_STYLE = {heading, figures, note, passage, grid, chart};

@@ -1,0 +1,12 @@
+/* Labelling in the terminal, one case at a time. The jury's verdict never reaches it. */
+#ifndef OJ_VIEW_LABELER_H
+#define OJ_VIEW_LABELER_H
+
+#include "record/sink.h"
+#include "run/draw.h"
+
+/* Asks for the picks that have no label, and appends each answer to `file` as it is given. The
+ * terminal must be open. Returns how many picks then have a label or a skip. */
+size_t labeler_run(Draw *draw, Sink *file);
+
+#endif

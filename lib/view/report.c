@@ -1,0 +1,180 @@
+#include "view/report.h"
+
+#include "view/html.h"
+#include "view/layout.h"
+#include "view/show.h"
+
+#include <unistd.h>
+
+enum { PLAIN_WIDTH = 100 };
+
+static const struct {
+    const char *kind;
+    void (*show)(Page *page, const Json *records);
+} VIEWS[] = {{"summary", show_summaries},
+             {"estimate", show_estimates},
+             {"comparison", show_comparisons},
+             {"calibration", show_calibrations},
+             {"synth", show_synth}};
+
+void report_start(Report *report)
+{
+    const Format format = report->format;
+    const bool terminal =
+        format == FORMAT_TEXT && isatty(STDOUT_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
+    report->page = (Page){format == FORMAT_HTML       ? &HTML_STYLE
+                          : format == FORMAT_MARKDOWN ? &MARKDOWN_STYLE
+                                                      : &TEXT_STYLE,
+                          report->out, layout_columns(STDOUT_FILENO, PLAIN_WIDTH),
+                          .color = terminal && !str_of(getenv("NO_COLOR")).len};
+    report->summary.groups.by = report->table.by = report->by;
+}
+
+static void show_run_level(Page *page, Str records)
+{
+    for (size_t i = 0; i < COUNT_OF(VIEWS); i++) {
+        const Json *list = record_list_of(records, VIEWS[i].kind, &page->arena);
+        if (json_count(list))
+            VIEWS[i].show(page, list);
+    }
+}
+
+static Str suite_name(const Report *report, size_t group, Buf *name)
+{
+    name->len = 0;
+    if (group < report->summary.groups.list.len)
+        groups_put_name(name, &report->summary.groups, group);
+    return name->len ? buf_str(name) : STR("oj");
+}
+
+static bool is_wanted(const Report *report, Outcome outcome)
+{
+    return report->detail != DETAIL_FAILED ||
+           (outcome.passed != TRI_TRUE && outcome.why != NO_VERDICT_NOTHING_TO_CHECK);
+}
+
+static void hold_or_show(Report *report, const Record *record, Outcome outcome)
+{
+    report->several_cases =
+        report->several_cases ||
+        (report->first_case.len && !str_eq(record->id, report->first_case.items[0].id));
+    if (report->detail == DETAIL_NONE && !report->several_cases) {
+        Record copy;
+        record_keep(&copy, record, &report->first_arena);
+        VEC_PUSH(report->first_case, copy);
+    } else if (report->detail != DETAIL_NONE && is_wanted(report, outcome)) {
+        /* A comment starts with the summary; in a terminal, what comes last stays in view. */
+        report->page.out = report->format == FORMAT_MARKDOWN ? &report->details : report->out;
+        show_case(&report->page, record, outcome);
+        report->page.out = report->out;
+        arena_clear(&report->page.arena);
+    }
+}
+
+void report_add(Report *report, const Record *record)
+{
+    if (!report->records++ && report->format == FORMAT_HTML)
+        html_put_start(report->out);
+    if (record_is_run_level(record)) {
+        record_put(&report->run_level, record);
+        return;
+    }
+    const Outcome outcome = outcome_of(record, NULL);
+    if (report->format == FORMAT_JUNIT)
+        outcome_require_stages(record, outcome);
+    const size_t group = summary_add(&report->summary, record, outcome);
+    if (report->format == FORMAT_TEXT || report->format == FORMAT_MARKDOWN) {
+        hold_or_show(report, record, outcome);
+    } else if (report->format == FORMAT_HTML && is_wanted(report, outcome)) {
+        html_put_case(report->out, record, outcome);
+        report->page.lists_cases = true;
+    } else if (report->format == FORMAT_CSV && group != GROUP_NONE && is_wanted(report, outcome)) {
+        case_table_add(&report->table, report->out, record, outcome);
+    } else if (report->format == FORMAT_JUNIT && group != GROUP_NONE) {
+        if (group >= report->suites.len)
+            VEC_PUSH(report->suites, (Suite){0});
+        suite_add_case(&report->suites.items[group], suite_name(report, group, &report->details),
+                       record, outcome);
+    }
+}
+
+static void finish_junit(Report *report)
+{
+    Page *page = &report->page;
+    Buf text = {0};
+    Suite others = {0};
+    page->out = &text;
+    for (Str rest = buf_str(&report->run_level); rest.len; arena_clear(&page->arena)) {
+        const Str line = str_cut(&rest, '\n');
+        const Json *record = json_at(record_list_of(line, NULL, &page->arena), 0);
+        const Str kind = json_text(&page->arena, json_get(record, "kind")),
+                  name = show_name(page, record);
+        text.len = page->headings = 0;
+        show_run_level(page, line);
+        suite_add_record(&others, record,
+                         arena_printf(&page->arena, "%.*s %zu %.*s", STR_ARG(kind),
+                                      others.tests + 1, STR_ARG(name)),
+                         buf_str(&text));
+    }
+    if (others.tests)
+        VEC_PUSH(report->suites, others);
+    junit_put_start(report->out, report->suites.items, report->suites.len);
+    for (size_t i = 0; i < report->suites.len; i++)
+        junit_put_suite(report->out, &report->suites.items[i], suite_name(report, i, &text));
+    junit_put_end(report->out);
+    buf_release(&text);
+}
+
+static void finish_csv(Report *report)
+{
+    case_table_finish(&report->table, report->out);
+    if (report->run_level.len && report->summary.figures.len)
+        die("one table cannot hold both cases and records of a whole run; report them apart");
+    export_records_csv(report->out,
+                       record_list_of(buf_str(&report->run_level), NULL, &report->page.arena));
+}
+
+static void finish_page(Report *report, Str summaries)
+{
+    Page *page = &report->page;
+    page->used = 0;
+    const bool one_case = report->first_case.len && !report->several_cases;
+    if (report->format == FORMAT_HTML)
+        html_start_page(report->out);
+    for (size_t i = 0; one_case && i < report->first_case.len; i++)
+        show_case(page, &report->first_case.items[i],
+                  outcome_of(&report->first_case.items[i], NULL));
+    if (!one_case)
+        show_run_level(page, summaries);
+    show_run_level(page, buf_str(&report->run_level));
+    if (report->format == FORMAT_HTML)
+        html_put_end(report->out);
+    if (report->format == FORMAT_MARKDOWN)
+        markdown_add_what_fits(page, buf_str(&report->details));
+}
+
+void report_finish(Report *report)
+{
+    if (!report->records)
+        die("no records to report");
+    Buf summaries = {0};
+    summary_put(&summaries, &report->summary);
+    if (report->format == FORMAT_JSON) {
+        buf_add(report->out, buf_str(&summaries));
+        buf_add(report->out, buf_str(&report->run_level));
+    } else if (report->format == FORMAT_CSV) {
+        finish_csv(report);
+    } else if (report->format == FORMAT_JUNIT) {
+        finish_junit(report);
+    } else {
+        finish_page(report, buf_str(&summaries));
+    }
+    buf_release(&summaries);
+    arena_release(&report->page.arena);
+    summary_release(&report->summary);
+    buf_release(&report->run_level);
+    VEC_RELEASE(report->first_case);
+    arena_release(&report->first_arena);
+    buf_release(&report->details);
+    VEC_RELEASE(report->suites);
+}

@@ -1,0 +1,36 @@
+/* What the views share. */
+#include "view/show.h"
+
+#include "run/figures.h"
+#include "run/groups.h"
+
+Str show_name(Page *page, const Json *record)
+{
+    return groups_name_of_record(record, &page->arena);
+}
+
+void show_heading(Page *page, const char *kind, const Json *record)
+{
+    const Str name = show_name(page, record),
+              criterion = json_text(&page->arena, json_get(record, "criterion"));
+    const Str text =
+        arena_printf(&page->arena, "%s%s%.*s%s%.*s", kind, name.len ? ": " : "", STR_ARG(name),
+                     criterion.len ? ", criterion " : "", STR_ARG(criterion));
+    page->style->heading(page, text, TONE_PLAIN);
+}
+
+double show_number(const Json *record, const char *path)
+{
+    return json_number(json_path(record, path));
+}
+
+Datum show_range(Str label, const Json *value)
+{
+    const Interval interval = figures_read_interval(value);
+    return (Datum){label,
+                   json_type(value) == JSON_NUMBER ? json_number(value) : interval.estimate,
+                   interval.lower,
+                   interval.upper,
+                   0,
+                   0};
+}
