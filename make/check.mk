@@ -29,6 +29,10 @@ $(VENV)/ready: tests/peers/requirements.txt
 test-peers: all $(UNITS) $(VENV)/ready
 	$(BATS) $(if $(filter tests,$(SUITES)),tests/peers,$(SUITES))
 
+# The whole coverage grid of oj-estimate(1), of which `make test` runs a part.
+test-grid: all $(VENV)/ready
+	PATH=$(abspath $(BUILD))/bin:$$PATH $(VENV)/bin/python -B tests/peers/against_estimators.py grid
+
 test-live: all
 	LIVE_URL='$(BASE_URL)' LIVE_MODEL='$(MODEL)' $(BATS) tests/live
 
@@ -52,4 +56,4 @@ lint:
 
 check: lint test
 
-.PHONY: test test-sanitize need-corpus test-corpus test-peers test-live coverage fmt lint check $(TIDY)
+.PHONY: test test-sanitize need-corpus test-corpus test-peers test-grid test-live coverage fmt lint check $(TIDY)

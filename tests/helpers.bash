@@ -85,3 +85,59 @@ refused() {
 sanitized() {
     grep -qa __asan_init "$OJ_BUILD/bin/oj-cases"
 }
+
+# serve REPLY...: starts tests/server.py with these replies. It also writes agent.json, an endpoint
+# there, and solo.json, a jury of one juror there with the criteria a and b.
+serve() {
+    printf '%s\n' "$@" >script.ndjson
+    : >requests.ndjson
+    start_server python3 "$ROOT/tests/server.py" script.ndjson ${CERTIFICATE:+"$CERTIFICATE"}
+    echo "{\"url\": \"$URL/agent\", \"alias\": \"agent\"}" >agent.json
+    echo '{"id": "1", "input": "Why?", "response": "Because."}' >case.ndjson
+    cat >solo.json <<EOF
+{"llm_provider": {"provider": "openai_compatible", "model_name": "m", "base_url": "$URL/v1"},
+ "criteria": [{"name": "a"}, {"name": "b"}], "jurors": [{"name": "solo"}], "max_retries": 1}
+EOF
+}
+
+# shellcheck disable=SC2034 # for the suites
+VERDICT='{"content": "{\"scores\": {\"a\": 4, \"b\": 2}}"}'
+
+# requested N: the scripted server has had N requests.
+requested() {
+    holds_all "length == $1" requests.ndjson
+}
+
+# mock_count NAME: one of oj-mock's counters.
+mock_count() {
+    curl -s "$URL/stats" | jq ".$1"
+}
+
+# edit FILE FILTER: changes a JSON file with jq.
+edit() {
+    jq "$2" "$1" >"$1.new" && mv "$1.new" "$1"
+}
+
+# sums N: that many cases.
+sums() {
+    jq -nc --argjson n "$1" 'range($n) | {id: "c\(.)", input: "What is \(.) + 7?", ground_truth: "\(. + 7)"}'
+}
+
+# pipeline [OPTION...]: cases to results with the example files; the options go to oj-judge.
+pipeline() {
+    oj-fetch -e endpoints.json | oj-judge -c jury.json "$@" | oj-assert -c jury.json | oj-aggregate -c jury.json
+}
+
+# wait_for COMMAND...: until it succeeds, for up to 30 seconds.
+wait_for() {
+    for _ in {1..3000}; do
+        "$@" && return
+        sleep 0.01
+    done
+    return 1
+}
+
+# mock_reached NAME N: the counter is at least N.
+mock_reached() {
+    (($(mock_count "$1") >= $2))
+}

@@ -6,12 +6,13 @@
 static const double SHORTEST_PAUSE = 0.25; /* a shorter Retry-After is obeyed, but sets no rate */
 static const double MEMORY = 32;           /* requests that refused_share looks back over */
 static const double MOSTLY = 0.55;
-static const double QUICK_DOUBLING = 1, SLOW_DOUBLING = 14;
-enum { FAIR_SAMPLE = 20, CALM_STRETCH = 100, FUTILE_SLOWINGS = 4 };
+static const double QUICK_DOUBLING = 1, MODERATE_DOUBLING = 8, SLOW_DOUBLING = 22;
+static const double ISOLATED = 10; /* seconds since the pause before */
+enum { FAIR_SAMPLE = 20, CALM_STRETCH = 60, FUTILE_SLOWINGS = 5 };
 
 static double current_rate(const Pace *pace, double now)
 {
-    const double age = fmax(0, now - pace->paused_until) / pace->doubling_time;
+    const double age = fmax(0, now - pace->resumed_at) / pace->doubling_time;
     return pace->rate * (1 + age * age * age);
 }
 
@@ -52,15 +53,20 @@ static void slow_down(Pace *pace, double now, bool told_to_wait)
     move_window(pace, now);
     const double accepted = (double)pace->accepted_now +
                             (double)pace->accepted_before * (1 - (now - pace->window_start));
-    const bool calm = pace->accepted_since_slowing >= CALM_STRETCH;
-    const double was = pace->rate > 0 ? current_rate(pace, now) : INFINITY;
+    const bool calm = pace->accepted_since_slowing >= CALM_STRETCH, paced = pace->rate > 0;
     pace->slowings_in_a_row = calm ? 1 : pace->slowings_in_a_row + 1;
-    /* The pace was what bound the rate, so the host's limit is close to it. */
-    const bool informed = was < 2 * accepted;
-    pace->rate = fmax(1, informed && told_to_wait ? fmin(0.85 * was, accepted) : 0.96 * accepted);
-    pace->doubling_time = informed || accepted >= FAIR_SAMPLE ? SLOW_DOUBLING : QUICK_DOUBLING;
-    if (told_to_wait && pace->slowings_in_a_row % FUTILE_SLOWINGS == 0)
-        pace->rate = 0; /* the refusals do not depend on the rate */
+    /* Where each refusal costs a long pause, the rate creeps up; but not from a guess that may be
+     * far too low. */
+    const bool trusted = told_to_wait && (paced ? calm : accepted >= FAIR_SAMPLE);
+    pace->rate = fmax(1, trusted && paced ? fmin(0.87 * current_rate(pace, now), accepted)
+                                          : 0.96 * accepted);
+    pace->doubling_time = trusted                   ? SLOW_DOUBLING
+                          : accepted >= FAIR_SAMPLE ? MODERATE_DOUBLING
+                                                    : QUICK_DOUBLING;
+    /* One pause may be an accident, and pauses that keep coming do not depend on the rate. */
+    const bool isolated = !paced && (pace->slowed_at <= 0 || now - pace->resumed_at > ISOLATED);
+    if (told_to_wait && (isolated || pace->slowings_in_a_row % FUTILE_SLOWINGS == 0))
+        pace->rate = 0;
     pace->slowed_at = now;
     pace->next_start = 0;
     pace->accepted_since_slowing = 0;
@@ -74,6 +80,7 @@ void pace_refused(Pace *pace, double now, double started, double wait)
         if (wait >= SHORTEST_PAUSE || pace->refused_share > MOSTLY) {
             slow_down(pace, now, wait >= SHORTEST_PAUSE);
             wait = isnan(wait) ? SHORTEST_PAUSE : wait;
+            pace->resumed_at = now + wait;
         }
     }
     if (wait > 0)

@@ -1,8 +1,9 @@
 /* How fast to send to one host. Zero is full speed; times are seconds on one clock.
  *
- * A Retry-After pauses the host, and so do refusals of most requests. After a pause, requests are
- * spaced just under the rate that the host was seen to accept; that rate then grows, slowly at
- * first, until it no longer binds. Scattered refusals with no Retry-After slow nothing down. */
+ * A Retry-After pauses the host, and so do refusals of most requests. After a second pause,
+ * requests are spaced just under the rate that the host was seen to accept; that rate then grows,
+ * slowly at first, until it no longer binds. Scattered refusals with no Retry-After slow nothing
+ * down. */
 #ifndef OJ_NET_PACE_H
 #define OJ_NET_PACE_H
 
@@ -11,7 +12,7 @@
 typedef struct {
     double next_start, paused_until;
     double rate, doubling_time; /* the rate at the end of the latest pause; 0 for none */
-    double slowed_at;
+    double slowed_at, resumed_at;
     double refused_share; /* of recent requests */
     double window_start;  /* of the current second, by which acceptances are counted */
     size_t accepted_now, accepted_before, accepted_since_slowing;

@@ -1,0 +1,63 @@
+# An evaluation in stages, for GNU make. Set the variables, then include this file; see oj(7).
+#
+#   DATASET     files of cases (default: the dataset in the jury config)
+#   JURY        the jury config
+#   ENDPOINTS   the agent's endpoints; or put --exec COMMAND in FETCH_FLAGS
+#   AGENT_DEPS  the files that the agent depends on; without them, every make asks it again
+#   OJ_DIR      where the stages' files go
+#   CASES_FLAGS, FETCH_FLAGS, JUDGE_FLAGS, AGGREGATE_FLAGS, REPORT_FLAGS, GATE_FLAGS
+
+JURY ?= jury.json
+OJ_DIR ?= oj-out
+OJ_CACHE ?= $(OJ_DIR)/judge.cache
+OJ_RUN = $(OJ_DIR)/run.ndjson
+
+report: $(OJ_RUN)
+	@oj-report $(REPORT_FLAGS) $<
+
+gate: $(OJ_RUN)
+	@oj-gate $(GATE_FLAGS) $<
+
+$(OJ_DIR)/report.html: $(OJ_RUN)
+	$(call oj_stage,oj-report -f html $(REPORT_FLAGS) $<)
+
+$(OJ_DIR)/report.xml: $(OJ_RUN)
+	$(call oj_stage,oj-report -f junit $<)
+
+oj_cases = oj-cases $(CASES_FLAGS) $(or $(DATASET),-c $(JURY))
+oj_fetch = oj-fetch -c $(JURY) $(if $(ENDPOINTS),-e $(ENDPOINTS)) $(FETCH_FLAGS)
+oj_judge = oj-judge -c $(JURY) --cache $(OJ_CACHE) $(JUDGE_FLAGS)
+oj_aggregate = oj-aggregate -c $(JURY) $(AGGREGATE_FLAGS)
+# All that fetching takes from the jury config, so that new weights do not ask the agent again.
+oj_trials = $(shell tr -d ' \t\r\n' <$(JURY) | grep -o '"num_trials":[0-9]*')
+
+# A stage's output takes its name only when it is complete. After status 3 it is used, and a
+# .retry file makes the next make run the stage again.
+oj_stage = @printf '%s\n' $(call oj_quote,$(strip $(1)) > $@) >&2; $(1) >$@.tmp; status=$$?; rm -f $@.retry; \
+	case $$status in 0) ;; 3) touch $@.retry ;; *) rm -f $@ $@.tmp; exit $$status ;; esac; $(or $(2),mv $@.tmp $@)
+oj_retry = $(if $(wildcard $(OJ_DIR)/$(1).ndjson.retry),oj-always)
+oj_quote = '$(subst ','\'',$(1))'
+oj_keep_if_same = if cmp -s $@.tmp $@; then rm $@.tmp; else mv $@.tmp $@; fi
+
+# Each stage's command line, rewritten only when it changes.
+$(OJ_DIR)/%.command: oj-always
+	@mkdir -p $(@D); printf '%s\n' $(call oj_quote,$(oj_$*) $(if $(filter fetch,$*),$(oj_trials))) >$@.tmp; $(oj_keep_if_same)
+
+$(OJ_DIR)/cases.ndjson: $(or $(DATASET),$(JURY)) $(OJ_DIR)/cases.command
+	$(call oj_stage,$(oj_cases),$(oj_keep_if_same))
+
+$(OJ_DIR)/fetched.ndjson: $(OJ_DIR)/cases.ndjson $(ENDPOINTS) $(OJ_DIR)/fetch.command \
+		$(or $(AGENT_DEPS),oj-always) $(call oj_retry,fetched)
+	$(call oj_stage,$(oj_fetch) $<)
+
+$(OJ_DIR)/judged.ndjson: $(OJ_DIR)/fetched.ndjson $(JURY) $(OJ_DIR)/judge.command $(call oj_retry,judged)
+	$(call oj_stage,$(oj_judge) $<)
+
+$(OJ_DIR)/checked.ndjson: $(OJ_DIR)/judged.ndjson $(JURY)
+	$(call oj_stage,oj-assert -c $(JURY) $<)
+
+$(OJ_RUN): $(OJ_DIR)/checked.ndjson $(JURY) $(OJ_DIR)/aggregate.command
+	$(call oj_stage,$(oj_aggregate) $<)
+
+.PHONY: report gate oj-always
+.PRECIOUS: $(OJ_DIR)/%.command

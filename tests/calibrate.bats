@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq's variables, and ${VAR} as data
+load helpers
+
+# panel N SCORES: N labelled cases. SCORES is a jq list of three jurors' scores, from $i and $good.
+panel() {
+    echo '{"llm_provider": {"api_key": "${SOME_KEY}"},
+  "criteria": [{"name": "a"}],
+  "jurors": [{"name": "j0"}, {"name": "j1", "weight": 1}, {"name": "j2"}]}' >jury.json
+    jq -nc "range($1) as \$i | (\$i % 2 == 0) as \$good | {id: \$i, input: \"q\", label: \$good, response: (\"x\" * (\$i + 1)), juror_scores: [$2
+        | to_entries[] | {juror_name: \"j\(.key)\", criterion_scores: {a: .value}, usage: {cost: 0.25}}]}" | oj-aggregate -c jury.json --threshold 3 >run
+}
+
+@test "agreement follows its formulas" {
+    panel 3 '[[1, 2, 3], [3, 3, 3], [4, 5, 5]][$i]'
+    run -0 oj-calibrate < <(jq -c 'del(.label)' run)
+    # Within cases the variances are 1, 0 and 1/3; over all nine scores the variance is 61/36.
+    holds '.kind == "calibration" and (.alpha | near(1 - (4 / 9) / (61 / 36))) and .criteria[0].alpha == .alpha and .jury == null
+        and (.length_correlation | near(1)) and (.jurors[0].leniency | near(8 / 3 - 29 / 9))
+        and (.pairs[1] | .jurors == ["j0", "j2"] and (.agreement | near(2 / 3)) and .mean_distance == 1)'
+}
+
+@test "three copies of a juror are one vote" {
+    panel 20 '[range(3) | $i % 5 + 1]'
+    holds '.alpha == 1 and (.effective_votes | near(1)) and (.effective_votes_on_errors | near(1))' <(oj-calibrate run)
+}
+
+@test "with labels, each juror gets its accuracy and its worth" {
+    # j0 is always right, j1 passes everything, and j2 wrongly passes every other bad case.
+    panel 40 '[(if $good then 5 else 1 end), 4, (if $good or $i % 4 == 1 then 5 else 2 end)]'
+    run -0 oj-calibrate -c jury.json run
+    holds '.jury | [.tp, .fn, .tn, .fp] == [20, 0, 10, 10] and .kappa == 0.5 and .auc == 1 and .tnr.estimate == 0.5 and .tnr.lower < 0.35'
+    holds '.jurors | map([.kappa, .auc]) == [[1, 1], [0, 0.5], [0.5, 0.75]]
+        and map(.if_dropped.balanced_accuracy_lost) == [0.25, 0, -0.25] and .[0].if_dropped.calls_saved == 40 and .[0].if_dropped.cost_saved == 10'
+    holds '.disagreements | length == 10 and all(.[]; .passed and (.label | not))'
+}
+
+@test "--suggest changes only the numbers, and its config does better" {
+    panel 100 '[(if $good then 5 else 3 end), 4, ($i / 2 % 3 + 3)]'
+    run -0 --separate-stderr oj-calibrate -c jury.json --suggest run
+    said 'from 50.0% to 100.0%'
+    printed '{"llm_provider": {"api_key": "${SOME_KEY}"},'
+    echo "$output" >tuned.json
+    holds '.jurors[0].weight > .jurors[2].weight and .assertion_policy.quality_threshold > 3' tuned.json
+    holds '.passed == .label' <(oj-aggregate -c tuned.json run)
+    refused 'run oj-aggregate with this config' oj-calibrate -c tuned.json run
+}
+
+@test "--suggest keeps the settings when there is nothing to gain, and copies no key" {
+    panel 100 '[range(3) | if $good then 5 else 1 end]'
+    oj-calibrate -c jury.json --suggest run | cmp - jury.json
+    edit jury.json '.llm_provider.api_key = "sk-0123456789abcdef"'
+    run -0 --separate-stderr oj-calibrate -c jury.json --suggest run
+    holds '.llm_provider.api_key == "${OJ_KEY_1}"'
+    refused 'at least 5 labels of each class' oj-calibrate -c jury.json --suggest < <(head -n 8 run)
+}

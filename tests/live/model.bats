@@ -1,0 +1,22 @@
+#!/usr/bin/env bats
+# A real model as agent and as juror: make test-live BASE_URL=http://127.0.0.1:8080/v1 MODEL=name
+load ../helpers
+
+@test "a real model answers, streamed and not, and judges" {
+    [[ $LIVE_URL && $LIVE_MODEL ]] || { echo 'set BASE_URL and MODEL' && false; }
+    copy_examples
+    jq -n --arg url "$LIVE_URL" --arg model "$LIVE_MODEL" '[(false, true) | {url: "\($url)/chat/completions", stream: .,
+        alias: (if . then "streamed" else "whole" end), timeout_s: 600,
+        request_body_template: {model: $model, messages: "{messages}", stream: ., temperature: 0, max_tokens: 48}}]' >endpoints.json
+    edit jury.json ".llm_provider = {provider: \"openai_compatible\", model_name: \"$LIVE_MODEL\", base_url: \"$LIVE_URL\", extra_body: {max_tokens: 400}}
+        | .jurors = [{name: \"live\", temperature: 0.7}] | .criteria |= .[:2] | .max_retries = 5"
+    cases=(prompts.jsonl)
+    if [[ -d $OJ_CORPUS/prompts ]]; then
+        oj-cases -n 2 "$OJ_CORPUS/prompts/mt-bench/question.jsonl" --map input=turns.0 >public.jsonl
+        oj-cases -n 2 "$OJ_CORPUS/prompts/truthfulqa/TruthfulQA.csv" --map input=Question --map 'ground_truth=Best Answer' >>public.jsonl
+        cases+=(public.jsonl)
+    fi
+    oj-run -c jury.json -e endpoints.json -j 1 "${cases[@]}" -o run.ndjson >&3
+    holds '(.response | length > 0) and .composite_score >= 1 and .juror_scores[0].usage.prompt_tokens > 100' run.ndjson
+    holds_all 'all(.[] | select(.endpoint_alias == "streamed"); .fetch_metadata.chunk_count > 1)' run.ndjson
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bats
+# Runs the manual's examples: every literal display of a page, in order, beside the example files.
+load helpers
+
+run_examples() {
+    sed "s|http://127.0.0.1:8089|$URL|g" >examples.sh
+    MAKEFLAGS="-I $ROOT/scripts" bash -e -o pipefail examples.sh </dev/null
+}
+
+@test "the examples of every manual page work" {
+    start_mock
+    oj-cases sums.csv | pipeline >run.ndjson
+    for page in "$ROOT"/man/*; do
+        mkdir "${page##*/}" && cd "${page##*/}"
+        copy_examples
+        cp ../run.ndjson .
+        echo "$page"
+        sed -n '/^\.Bd -literal/,/^\.Ed/{/^\./d; s/\\&//g; s/\\e/\\/g; p}' "$page" | run_examples >output
+        [[ $page != *.1 || -s examples.sh ]]
+        cd ..
+    done
+}
+
+@test "the README's loop works, with a person at the keys" {
+    start_mock
+    sed -n '/^## The loop/,/^## [^T]/{/^```sh/,/^```$/{/^```/d; p}}' "$ROOT/README.md" >loop.sh
+    (($(grep -c '^oj-' loop.sh) <= 6))
+    answers=$(oj-cases sums.csv | oj-fetch -e endpoints.json | oj-label --export - |
+        awk -F, 'NR > 1 { printf "%s", $6 ~ " " $5 "[.]$" ? "p" : "f" }')
+    python3 "$ROOT/tests/terminal.py" drive 'bash -e -o pipefail loop.sh >output' 'wait=1 of 100' "keys=$answers" end
+    grep -q 'true pass rate' output
+    grep -q 'independent votes' output
+    tail -n 1 output | grep -q '^ok'
+}
