@@ -213,7 +213,10 @@ note_status $?
 wait "$checking" || exit 2
 ((status == 0 || status == 3)) || exit "$status"
 [[ -s $work/cases ]] || die 'there are no cases'
-[[ ! $output || $output == /dev/* ]] || prepare_journal
+if [[ $output && $output != /dev/* ]]; then
+    oj-fetch --quiet "${fetch[@]}" </dev/null || exit 2
+    prepare_journal
+fi
 
 run_stages
 if [[ $signal ]] || ((status && status != 3)); then

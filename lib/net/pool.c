@@ -110,13 +110,12 @@ static void on_try_ended(Call *call)
 {
     Host *host = call->host;
     Pool *pool = host->pool;
-    const double now = clock_now();
-    call->latency = now - call->started;
+    call->latency = clock_now() - call->started;
     host->in_flight--;
     pool->in_flight--;
     pool->calls--;
     if (call->status && call->status != 429 && call->status != 503 && call->status != 529) {
-        pace_accepted(&host->pace, now);
+        pace_accepted(&host->pace);
         host->accepted++;
     }
     for (size_t i = 0; i < pool->hosts.len; i++)

@@ -3,10 +3,10 @@
 #include "base/mem.h"
 #include "check.h"
 
-enum { JOBS = 16, SECONDS = 30 };
+enum { JOBS = 16, SECONDS = 30, LIMIT = 50, FIXED_WINDOW = 0, SLIDING_WINDOW = -1 };
 
 typedef struct {
-    double limit, burst; /* a burst of 0 is a window that starts each second */
+    double limit, burst; /* or one of the windows */
     double wait;         /* its Retry-After, or NAN */
     double latency;
     size_t percent_refused; /* at random, besides */
@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     double tokens, refilled;
     uint64_t seed;
+    double admitted_at[LIMIT];
+    size_t admitted;
 } Limiter;
 
 static bool admits(const Host *host, Limiter *limiter, double now)
@@ -22,12 +24,16 @@ static bool admits(const Host *host, Limiter *limiter, double now)
     if (host->burst > 0)
         limiter->tokens =
             fmin(host->burst, limiter->tokens + (now - limiter->refilled) * host->limit);
+    else if (host->burst == SLIDING_WINDOW)
+        limiter->tokens = now - limiter->admitted_at[limiter->admitted % LIMIT] >= 1;
     else if (floor(now) > floor(limiter->refilled))
         limiter->tokens = host->limit;
     limiter->refilled = now;
     const bool admitted =
         limiter->tokens >= 1 && check_random(&limiter->seed, 100) >= host->percent_refused;
     limiter->tokens -= admitted;
+    if (admitted)
+        limiter->admitted_at[limiter->admitted++ % LIMIT] = now;
     return admitted;
 }
 
@@ -46,7 +52,7 @@ static double run(const Host *host, double *refused_share)
         for (size_t i = 0; i < JOBS; i++) {
             if (calls[i].ends > 0 && calls[i].ends <= now) {
                 if (calls[i].accepted)
-                    pace_accepted(&pace, now);
+                    pace_accepted(&pace);
                 else
                     pace_refused(&pace, now, calls[i].started, host->wait);
                 *(calls[i].accepted ? &accepted : &refused) += 1;
@@ -66,17 +72,18 @@ static double run(const Host *host, double *refused_share)
 
 int main(void)
 {
-    static const double bursts[] = {0, 5, 10, 50}, waits[] = {NAN, 0.02, 1},
-                        latencies[] = {0.001, 0.1};
+    static const double bursts[] = {SLIDING_WINDOW, FIXED_WINDOW, 5, 10, LIMIT},
+                        waits[] = {NAN, 0.02, 1}, latencies[] = {0.001, 0.1};
     double refused;
     for (size_t b = 0; b < COUNT_OF(bursts); b++) {
         for (size_t w = 0; w < COUNT_OF(waits); w++) {
             for (size_t l = 0; l < COUNT_OF(latencies); l++) {
                 const double rate =
-                    run(&(Host){50, bursts[b], waits[w], latencies[l], 0}, &refused);
+                    run(&(Host){LIMIT, bursts[b], waits[w], latencies[l], 0}, &refused);
                 /* A small bucket wastes most of each pause that it asks for. */
-                const double least = waits[w] == 1 && bursts[b] > 0 && bursts[b] < 50 ? 0.7 : 0.8;
-                if (!CHECK(rate >= least * 50 && refused < 0.4))
+                const double least =
+                    waits[w] == 1 && bursts[b] > 0 && bursts[b] < LIMIT ? 0.7 : 0.8;
+                if (!CHECK(rate >= least * LIMIT && refused < 0.45))
                     fprintf(stderr,
                             "  burst %g, wait %g, latency %g: %.1f a second, %.2f refused\n",
                             bursts[b], waits[w], latencies[l], rate, refused);

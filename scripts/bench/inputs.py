@@ -1,0 +1,69 @@
+"""Seeded inputs for the benchmarks, in forms that the peers read too."""
+
+import json
+import random
+from pathlib import Path
+
+VOCABULARIES = {
+    "plain": "the order was shipped on Friday and should arrive within three working days, unless it is delayed.".split(),
+    "non-ASCII": "注文は 金曜日に 発送されました Größe заказ отправлен élève 😀 ναι 三営業日 以内に".split(),
+    "escapes": ['"key":', "C:\\dir\\file", "line\n", "\tcode()", '\\"', "</p>\r\n", "{", "}", "é"],
+}
+
+
+def prose(kind: str, size: int, rng: random.Random) -> str:
+    words = VOCABULARIES[kind]
+    return " ".join(rng.choices(words, k=max(1, size * len(words) // len(" ".join(words).encode()))))
+
+
+def write_configs(url: str, stream: bool = False) -> None:
+    rubric = {"1": "Poor in every way", "3": "Acceptable, with gaps", "5": "Could not be better"}
+    jury = {
+        "name": "bench",
+        "llm_provider": {"provider": "openai_compatible", "model_name": "m", "api_key": "sk-0123456789abcdef", "base_url": f"{url}/v1"},
+        "criteria": [{"name": name, "description": f"Rate the {name}.", "rubric": rubric} for name in ("helpfulness", "accuracy", "tone")],
+        "jurors": [{"name": name, "system_prompt": f"You are the {name}."} for name in ("lead", "customer", "reviewer")],
+        "global_assertions": [
+            {"name": "not empty", "type": "min_length", "value": 10},
+            {"name": "no error", "type": "not_contains", "value": "internal server error", "case_sensitive": False},
+            {"name": "no card number", "type": "regex", "value": "^(?!\\d{16})", "required": False},
+        ],
+        "assertion_policy": {"quality_threshold": 3.5},
+    }
+    Path("jury.json").write_text(json.dumps(jury))
+    Path("endpoints.json").write_text(json.dumps([{"url": f"{url}/agent", "alias": "agent", "stream": stream}]))
+
+
+def write_cases(count: int, kind: str = "plain") -> None:
+    rng = random.Random(count)
+    with open("cases.jsonl", "w", encoding="utf-8") as file:
+        for number in range(count):
+            print(json.dumps({"case_id": f"c{number}", "prompt": f"{number}: {prose(kind, 120, rng)}"}, ensure_ascii=False), file=file)
+
+
+def multiply(source: str, target: str, count: int, kind: str, response_bytes: int) -> None:
+    """Repeats the source's records under new ids, with responses and explanations of this kind."""
+    rng = random.Random(count)
+    tails = []
+    for line in Path(source).read_text(encoding="utf-8").splitlines()[:count]:
+        record = json.loads(line)
+        del record["id"]
+        record["response"] = prose(kind, response_bytes, rng)
+        for juror in record.get("juror_scores", []):
+            juror["criterion_explanations"] = {name: prose(kind, 70, rng) for name in juror["criterion_scores"]}
+        tails.append(json.dumps(record, ensure_ascii=kind == "escapes", separators=(",", ":"))[1:])
+    with open(target, "w", encoding="utf-8") as file:
+        for number in range(count):
+            file.write(f'{{"id":"r{number}",{tails[number % len(tails)]}\n')
+
+
+def write_lists(labelled: int, unlabelled: int) -> None:
+    rng = random.Random(labelled)
+    labels = [rng.random() < 0.6 for _ in range(labelled)]
+    lists = {
+        "labels": labels,
+        "preds": [label == (rng.random() < 0.9) for label in labels],
+        "unlabeled": [rng.random() < 0.65 for _ in range(unlabelled)],
+    }
+    for name, values in lists.items():
+        Path(f"{name}.csv").write_text("".join(f"{int(value)}\n" for value in values))
