@@ -24,37 +24,63 @@ void text_put(Buf *out, int32_t character)
     out->len += (size_t)utf8proc_encode_char(character, (uint8_t *)buf_reserve(out, 4));
 }
 
-static bool starts_with_ascii_block(Str s)
-{
-    return s.len >= sizeof(ScanBlock) && !scan_any(scan_load(s.ptr) < 0);
-}
-
-size_t text_valid_length(Str s)
-{
-    Str rest = s;
-    while (rest.len) {
-        const size_t valid = s.len - rest.len;
-        if (starts_with_ascii_block(rest))
-            rest = str_from(rest, sizeof(ScanBlock));
-        else if (text_next(&rest) == TEXT_INVALID)
-            return valid;
-    }
-    return s.len;
-}
-
 static bool is_continuation(char byte)
 {
     return (byte & 0xC0) == 0x80;
 }
 
+/* Whether any byte of the block cannot follow the three before it (Unicode, table 3-7). */
+static bool block_is_bad(const char *at)
+{
+    const UnsignedBlock byte = (UnsignedBlock)scan_load(at),
+                        before = (UnsignedBlock)scan_load(at - 1);
+    const ScanBlock must_continue = (before >= 0xC0) | ((UnsignedBlock)scan_load(at - 2) >= 0xE0) |
+                                    ((UnsignedBlock)scan_load(at - 3) >= 0xF0);
+    return scan_any((must_continue ^ ((byte & 0xC0) == 0x80)) | ((byte & 0xFE) == 0xC0) |
+                    (byte > 0xF4) | ((before == 0xE0) & (byte < 0xA0)) |
+                    ((before == 0xED) & (byte > 0x9F)) | ((before == 0xF0) & (byte < 0x90)) |
+                    ((before == 0xF4) & (byte > 0x8F)));
+}
+
+/* From a character's start, at least three bytes in: a later one, with only valid text between. */
+static size_t skip_valid_blocks(Str s, size_t from)
+{
+    const size_t size = sizeof(ScanBlock);
+    size_t at = from;
+    for (; s.len - at >= 2 * size; at += 2 * size) {
+        const char *bytes = s.ptr + at;
+        const bool ascii =
+            !scan_any((scan_load(bytes - 3) | scan_load(bytes) | scan_load(bytes + size)) < 0);
+        if (!ascii && (block_is_bad(bytes) || block_is_bad(bytes + size)))
+            break;
+    }
+    while (at > from && is_continuation(s.ptr[--at]))
+        continue;
+    return at;
+}
+
+size_t text_valid_length(Str s)
+{
+    bool skipped = false;
+    for (Str rest = s; rest.len;) {
+        const size_t valid = s.len - rest.len;
+        if (valid >= 3 && !skipped) {
+            rest = str_from(s, skip_valid_blocks(s, valid));
+            skipped = true;
+        } else if (text_next(&rest) == TEXT_INVALID) {
+            return valid;
+        }
+    }
+    return s.len;
+}
+
 size_t text_length(Str s)
 {
     size_t count = 0;
-    while (s.len) {
-        const bool block = starts_with_ascii_block(s);
-        count += block ? sizeof(ScanBlock) : !is_continuation(s.ptr[0]);
-        s = str_from(s, block ? sizeof(ScanBlock) : 1);
-    }
+    for (; s.len >= sizeof(ScanBlock); s = str_from(s, sizeof(ScanBlock)))
+        count += scan_count(scan_load(s.ptr) >= -64);
+    for (size_t i = 0; i < s.len; i++)
+        count += !is_continuation(s.ptr[i]);
     return count;
 }
 
@@ -84,31 +110,57 @@ Str text_head(Str s, size_t bytes)
     return str_head(s, bytes);
 }
 
-static void fold_character(Buf *out, int32_t character)
+/* A character outside ASCII and its folding, both in UTF-8. */
+typedef struct {
+    uint32_t bytes;
+    uint8_t len, folded_len;
+    char folded[10];
+} Folding;
+
+/* A text uses few different characters, so the latest ones' foldings are kept. */
+static const Folding *folding_at(Str s)
 {
-    if (character < 0x80) {
-        buf_putc(out, (char)(character >= 'A' && character <= 'Z' ? character + 32 : character));
-        return;
-    }
-    int32_t folded[4];
+    static Folding recent[1024];
+    const unsigned lead = (unsigned char)s.ptr[0];
+    s = str_head(s, 2U + (lead >= 0xE0) + (lead >= 0xF0));
+    uint32_t bytes = 0;
+    for (size_t i = 0; i < s.len; i++)
+        bytes = bytes << 8 | (unsigned char)s.ptr[i];
+    Folding *folding = &recent[bytes * 0x9E3779B1U >> 22];
+    if (folding->bytes == bytes)
+        return folding;
+    Str rest = s;
+    int32_t characters[3];
     int boundary = 0;
-    const utf8proc_ssize_t count =
-        utf8proc_decompose_char(character, folded, COUNT_OF(folded), UTF8PROC_CASEFOLD, &boundary);
+    const utf8proc_ssize_t count = utf8proc_decompose_char(
+        text_next(&rest), characters, COUNT_OF(characters), UTF8PROC_CASEFOLD, &boundary);
+    *folding = (Folding){.bytes = bytes, .len = (uint8_t)(s.len - rest.len)};
     for (utf8proc_ssize_t i = 0; i < count; i++)
-        text_put(out, folded[i]);
+        folding->folded_len += (uint8_t)utf8proc_encode_char(
+            characters[i], (uint8_t *)folding->folded + folding->folded_len);
+    return folding;
 }
 
 void text_fold(Buf *out, Str s)
 {
     while (s.len) {
-        if (starts_with_ascii_block(s)) {
+        char *to = buf_reserve(out, sizeof(ScanBlock));
+        size_t taken = 1, added = 1;
+        if ((signed char)s.ptr[0] < 0) {
+            const Folding *folding = folding_at(s);
+            memcpy(to, folding->folded, sizeof folding->folded);
+            taken = folding->len;
+            added = folding->folded_len;
+        } else if (s.len >= sizeof(ScanBlock)) {
             ScanBlock block = scan_load(s.ptr);
             block |= (block >= 'A') & (block <= 'Z') & 32;
-            buf_add(out, (Str){(const char *)&block, sizeof block});
-            s = str_from(s, sizeof block);
+            memcpy(to, &block, sizeof block);
+            taken = added = scan_first(block < 0);
         } else {
-            fold_character(out, text_next(&s));
+            *to = (char)(s.ptr[0] >= 'A' && s.ptr[0] <= 'Z' ? s.ptr[0] + 32 : s.ptr[0]);
         }
+        out->len += added;
+        s = str_from(s, taken);
     }
 }
 

@@ -17,88 +17,29 @@ static const char TOO_DEEP[] = "nested more than 100 deep";
 static const char CUT_SHORT[] = "the text ends too early";
 static const char UNEXPECTED[] = "unexpected character";
 
-typedef struct {
-    const char *text, *at, *end;
-    const jsmntok_t *token, *last_token;
-    Json *value;
-    /* The next byte of each kind at or after the latest string, or `end`. */
-    const char *backslash, *unusual;
-    const char *error;
-} Checker;
-
-static bool refuse(Checker *c, const char *why)
+static inline const char *skip_space(const char *at, const char *end)
 {
-    c->error = c->at < c->end ? why : CUT_SHORT;
-    return false;
+    while (at < end && *at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r'))
+        at++;
+    return at;
 }
 
-/* The next byte that is not white space, or NUL at the end. */
-static inline char peek(Checker *c)
-{
-    for (; c->at < c->end; c->at++) {
-        const char byte = *c->at;
-        if (byte > ' ' || (byte != ' ' && byte != '\n' && byte != '\t' && byte != '\r'))
-            return byte;
-    }
-    return '\0';
-}
-
-static inline bool take(Checker *c, char byte)
-{
-    if (peek(c) != byte)
-        return false;
-    c->at++;
-    return true;
-}
-
+/* These two give `end` if there is none. */
 static const char *find_backslash(const char *at, const char *end)
 {
     const char *found = memchr(at, '\\', (size_t)(end - at));
     return found ? found : end;
 }
 
-/* The next control byte or byte outside ASCII. */
-static const char *find_unusual(const char *at, const char *end)
+static const char *find_control(const char *at, const char *end)
 {
-    while ((size_t)(end - at) >= sizeof(ScanBlock) && !scan_any(scan_load(at) < ' '))
-        at += sizeof(ScanBlock);
-    while (at < end && (signed char)*at >= ' ')
+    while (
+        (size_t)(end - at) >= 2 * sizeof(ScanBlock) &&
+        !scan_any(((scan_load(at) & ~31) == 0) | ((scan_load(at + sizeof(ScanBlock)) & ~31) == 0)))
+        at += 2 * sizeof(ScanBlock);
+    while (at < end && (unsigned char)*at >= ' ')
         at++;
     return at;
-}
-
-static bool check_unusual(Checker *c, const char *close)
-{
-    if (c->unusual < c->at)
-        c->unusual = find_unusual(c->at, c->end);
-    while (c->unusual < close) {
-        Str rest = {c->unusual, (size_t)(close - c->unusual)};
-        do {
-            c->at = rest.ptr;
-            const int32_t character = text_next(&rest);
-            if (character == TEXT_INVALID)
-                return refuse(c, "not UTF-8");
-            if (character < ' ')
-                return refuse(c, "a raw control character in a string");
-        } while (rest.len && (signed char)rest.ptr[0] < ' ');
-        c->unusual = find_unusual(rest.ptr, c->end);
-    }
-    return true;
-}
-
-static inline bool check_string(Checker *c)
-{
-    if (c->token == c->last_token || c->token->type != JSMN_STRING ||
-        c->text + c->token->start != c->at + 1)
-        return refuse(c, UNEXPECTED);
-    const char *open = c->at, *close = c->text + c->token++->end;
-    if (c->backslash < open)
-        c->backslash = find_backslash(open, c->end);
-    if (c->unusual < close && !check_unusual(c, close))
-        return false;
-    c->at = close + 1;
-    *c->value++ = (Json){open, (uint32_t)(c->at - open), 1, 0, JSON_STRING, c->backslash < close};
-    return true;
 }
 
 static inline bool skip_digits(const char **at, const char *end)
@@ -131,59 +72,124 @@ static bool is_number(const char *at, const char *end)
     return at == end;
 }
 
-static inline bool check_primitive(Checker *c)
+static inline JsonType primitive_type(Str word)
 {
-    const Str word = {c->at, (size_t)(c->token->end - c->token->start)};
-    const JsonType type = is_number(word.ptr, word.ptr + word.len) ? JSON_NUMBER
-                          : str_eq(word, STR("true"))              ? JSON_TRUE
-                          : str_eq(word, STR("false"))             ? JSON_FALSE
-                          : str_eq(word, STR("null"))              ? JSON_NULL
-                                                                   : JSON_MISSING;
-    if (type == JSON_MISSING)
-        return refuse(c, "not a JSON value");
-    *c->value++ = (Json){word.ptr, (uint32_t)word.len, 1, 0, (uint8_t)type, false};
-    c->token++;
-    c->at += word.len;
-    return true;
+    return is_number(word.ptr, word.ptr + word.len) ? JSON_NUMBER
+           : str_eq(word, STR("true"))              ? JSON_TRUE
+           : str_eq(word, STR("false"))             ? JSON_FALSE
+           : str_eq(word, STR("null"))              ? JSON_NULL
+                                                    : JSON_MISSING;
 }
 
-static bool check_container(Checker *c, int depth);
+typedef struct {
+    const char *at, *end;
+    const char *backslash, *control; /* the next of each, at or after the latest string */
+    Json *next;                      /* the value to fill in */
+    Json *open;        /* the innermost container; its span is the way to the one around it */
+    const char *close; /* its closing bracket */
+    bool in_object;
+    int depth;
+    char due; /* the comma or colon that must come before the next token, or NUL */
+} Checker;
 
-static inline bool check_value(Checker *c, int depth)
+static inline void enter(Checker *c, Json *container)
 {
-    const char first = peek(c);
-    if (first == '"')
-        return check_string(c);
-    if (c->token == c->last_token || c->text + c->token->start != c->at)
-        return refuse(c, "expected a value");
-    return first == '{' || first == '[' ? check_container(c, depth + 1) : check_primitive(c);
+    c->open = container;
+    c->close = container ? container->ptr + container->len - 1 : NULL;
+    c->in_object = container && container->type == JSON_OBJECT;
 }
 
-static bool check_container(Checker *c, int depth)
+/* These return what is wrong, or NULL. */
+
+static inline const char *check_string(Checker *c, const char *after)
 {
-    if (depth > LIMIT_JSON_DEPTH)
-        return refuse(c, TOO_DEEP);
-    Json *container = c->value++;
-    const char *open = c->at++;
-    const bool object = *open == '{';
-    const char close = object ? '}' : ']';
-    uint32_t count = 0;
-    c->token++;
-    for (; !take(c, close); count++) {
-        if (count && !take(c, ','))
-            return refuse(c, "expected a comma or a closing bracket");
-        if (object && peek(c) != '"')
-            return refuse(c, "expected a key in double quotes");
-        if (object && !check_string(c))
-            return false;
-        if (object && !take(c, ':'))
-            return refuse(c, "expected a colon");
-        if (!check_value(c, depth))
-            return false;
+    if (c->backslash < c->at)
+        c->backslash = find_backslash(c->at, c->end);
+    if (c->control < after && (c->control = find_control(c->at, c->end)) < after) {
+        c->at = c->control;
+        return "a raw control character in a string";
     }
-    *container = (Json){open,  (uint32_t)(c->at - open),          (uint32_t)(c->value - container),
-                        count, object ? JSON_OBJECT : JSON_ARRAY, false};
-    return true;
+    *c->next++ = (Json){c->at, (uint32_t)(after - c->at), 1, 0, JSON_STRING, c->backslash < after};
+    c->at = after;
+    return NULL;
+}
+
+static inline const char *check_token(Checker *c, const jsmntok_t *token)
+{
+    const uint32_t len = (uint32_t)(token->end - token->start);
+    if (token->type == JSMN_STRING)
+        return check_string(c, c->at + len + 2);
+    if (token->type == JSMN_PRIMITIVE) {
+        const JsonType type = primitive_type((Str){c->at, len});
+        *c->next++ = (Json){c->at, len, 1, 0, (uint8_t)type, false};
+        c->at += type ? len : 0;
+        return type ? NULL : "not a JSON value";
+    }
+    *c->next = (Json){c->at++,
+                      len,
+                      c->open ? (uint32_t)(c->next - c->open) : 0,
+                      (uint32_t)token->size,
+                      token->type == JSMN_OBJECT ? JSON_OBJECT : JSON_ARRAY,
+                      false};
+    enter(c, c->next++);
+    c->due = '\0';
+    return ++c->depth > LIMIT_JSON_DEPTH ? TOO_DEEP : NULL;
+}
+
+/* jsmn has matched the brackets, so a container ends where its token does. */
+static inline void close_containers(Checker *c)
+{
+    while (c->open && *c->at != ',' && (c->at = skip_space(c->at, c->end)) == c->close) {
+        Json *closed = c->open;
+        enter(c, closed->span ? closed - closed->span : NULL);
+        closed->span = (uint32_t)(c->next - closed);
+        c->at++;
+        c->depth--;
+        c->due = ',';
+    }
+}
+
+/* Checks what comes between the last token and the one at `start`. */
+static inline const char *check_gap(Checker *c, const char *start)
+{
+    if (c->due && c->at + 1 == start && *c->at == c->due) {
+        c->at++;
+        return NULL;
+    }
+    c->at = skip_space(c->at, c->end);
+    if (c->due && *c->at != c->due)
+        return c->due == ':' ? "expected a colon" : "expected a comma or a closing bracket";
+    c->at = skip_space(c->at + (c->due != '\0'), c->end);
+    return c->at == start ? NULL : UNEXPECTED;
+}
+
+static const char *check_tokens(JsonDoc *doc, Str text, size_t count)
+{
+    const char *end = text.ptr + text.len, *error = count ? NULL : "expected a value";
+    Checker c = {text.ptr, end, find_backslash(text.ptr, end), find_control(text.ptr, end),
+                 .next = doc->values};
+    for (const jsmntok_t *token = doc->tokens, *last = token + count; token < last; token++) {
+        const bool is_key = c.in_object && c.due != ':';
+        if ((error = check_gap(&c, text.ptr + token->start - (token->type == JSMN_STRING))))
+            break;
+        if (is_key && token->type != JSMN_STRING) {
+            error = "expected a key in double quotes";
+            break;
+        }
+        c.due = is_key ? ':' : ',';
+        if ((error = check_token(&c, token)))
+            break;
+        if (!is_key)
+            close_containers(&c);
+        if (!c.open)
+            break;
+    }
+    if (!error && ((c.at = skip_space(c.at, end)) < end || c.open))
+        error = !c.open        ? "more text after the value"
+                : c.due == ':' ? "expected a colon and a value"
+                               : UNEXPECTED;
+    doc->error_offset = (size_t)(c.at - text.ptr);
+    return error;
 }
 
 static bool nested_too_deep(const jsmntok_t *tokens, int token)
@@ -222,26 +228,17 @@ static int tokenize(JsonDoc *doc, Str text)
 
 const Json *json_parse(JsonDoc *doc, Str text)
 {
-    doc->error = !text.len ? CUT_SHORT : text.len > INT32_MAX ? "too long" : NULL;
-    doc->error_offset = 0;
+    doc->error_offset = text_valid_length(text);
+    doc->error = !text.len                      ? CUT_SHORT
+                 : text.len > INT32_MAX         ? "too long"
+                 : doc->error_offset < text.len ? "not UTF-8"
+                                                : NULL;
     const int count = doc->error ? -1 : tokenize(doc, text);
     if (count < 0)
         return NULL;
     doc->values = mem_grow(doc->values, &doc->value_cap, (size_t)count, sizeof *doc->values);
-    const jsmntok_t *tokens = doc->tokens;
-    Checker c = {text.ptr,       text.ptr,    text.ptr + text.len, tokens,
-                 tokens + count, doc->values, .error = NULL};
-    c.backslash = find_backslash(c.at, c.end);
-    c.unusual = find_unusual(c.at, c.end);
-    if (check_value(&c, 0)) {
-        peek(&c);
-        if (c.at == c.end)
-            return doc->values;
-        c.error = "more text after the value";
-    }
-    doc->error = c.error;
-    doc->error_offset = (size_t)(c.at - c.text);
-    return NULL;
+    doc->error = check_tokens(doc, text, (size_t)count);
+    return doc->error ? NULL : doc->values;
 }
 
 void json_release(JsonDoc *doc)

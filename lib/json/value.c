@@ -1,4 +1,5 @@
 /* Looking into parsed values. */
+#include "base/scan.h"
 #include "base/text.h"
 #include "json/json.h"
 #include "json/write.h"
@@ -136,25 +137,33 @@ static void put_unescaped(Buf *out, Str rest)
 {
     static const char meanings[128] = {['b'] = '\b', ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r',
                                        ['t'] = '\t', ['"'] = '"',  ['\\'] = '\\', ['/'] = '/'};
-    buf_reserve(out, rest.len);
+    /* No escape is shorter than what it stands for. */
+    buf_reserve(out, rest.len + sizeof(ScanBlock));
     while (rest.len) {
-        if (rest.ptr[0] == '\\')
+        size_t plain = 1;
+        if (rest.ptr[0] == '\\' && rest.ptr[1] == 'u') {
             rest = str_from(rest, 1);
-        else
-            buf_add(out, str_cut(&rest, '\\'));
-        if (rest.len && rest.ptr[0] == 'u') {
             text_put(out, take_unicode_escape(&rest));
-        } else if (rest.len) {
-            buf_putc(out, meanings[rest.ptr[0] & 127]);
-            rest = str_from(rest, 1);
+            continue;
         }
+        if (rest.ptr[0] == '\\') {
+            rest = str_from(rest, 1);
+            out->ptr[out->len] = meanings[rest.ptr[0] & 127];
+        } else if (rest.len >= sizeof(ScanBlock)) {
+            memcpy(out->ptr + out->len, rest.ptr, sizeof(ScanBlock));
+            plain = scan_first(scan_load(rest.ptr) == '\\');
+        } else {
+            out->ptr[out->len] = rest.ptr[0];
+        }
+        out->len += plain;
+        rest = str_from(rest, plain);
     }
 }
 
 void json_put_text(Buf *out, const Json *value)
 {
     if (json_type(value) == JSON_STRING)
-        put_unescaped(out, between_quotes(value));
+        (value->escaped ? put_unescaped : buf_add)(out, between_quotes(value));
     else if (json_present(value))
         json_put_value(out, value);
 }

@@ -35,64 +35,74 @@ void json_put_number(Buf *out, double number)
         return;
     }
     const int64_t units = in_units(fabs(number));
-    int64_t whole = units / DECIMAL_UNITS, fraction = units % DECIMAL_UNITS;
-    char text[24];
-    char *const point = text + 11;
-    char *start = point, *end = point;
-    do {
-        *--start = (char)('0' + whole % 10);
-    } while (whole /= 10);
+    uint32_t whole = (uint32_t)(units / DECIMAL_UNITS);
+    const int64_t fraction = units % DECIMAL_UNITS;
+    char *at = buf_reserve(out, 24);
     if (number < 0 && units)
-        *--start = '-';
-    if (fraction) {
-        *point = '.';
-        for (int i = 10; i > 0; i--, fraction /= 10)
-            point[i] = (char)('0' + fraction % 10);
-        for (end = point + 11; end[-1] == '0';)
-            end--;
-    }
-    buf_add(out, (Str){start, (size_t)(end - start)});
-}
-
-static size_t plain_length(Str text)
-{
-    size_t len = 0;
-    for (; text.len - len >= sizeof(ScanBlock); len += sizeof(ScanBlock)) {
-        const ScanBlock block = scan_load(text.ptr + len);
-        if (scan_any((block < ' ') | (block == '"') | (block == '\\')))
+        *at++ = '-';
+    for (uint32_t rest = whole; rest >= 10; rest /= 10)
+        at++;
+    for (char *digit = at++;; whole /= 10) {
+        *digit-- = (char)('0' + whole % 10);
+        if (whole < 10)
             break;
     }
-    while (len < text.len && (signed char)text.ptr[len] >= ' ' && text.ptr[len] != '"' &&
-           text.ptr[len] != '\\')
-        len++;
-    return len;
+    if (fraction) {
+        *at = '.';
+        uint32_t high = (uint32_t)(fraction / 100000), low = (uint32_t)(fraction % 100000);
+        for (int i = 5; i > 0; i--, high /= 10, low /= 10) {
+            at[i] = (char)('0' + high % 10);
+            at[i + 5] = (char)('0' + low % 10);
+        }
+        for (at += 11; at[-1] == '0';)
+            at--;
+    }
+    out->len = (size_t)(at - out->ptr);
 }
 
-static void put_character(Buf *out, int32_t c, Str bytes)
+static bool needs_escape(char byte)
+{
+    return (unsigned char)byte < ' ' || byte == '"' || byte == '\\';
+}
+
+static void put_escape(Buf *out, char byte)
 {
     static const char letters[128] = {
         ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
-    if (c >= 0x80)
-        buf_add(out, bytes);
-    else if (c == TEXT_INVALID)
-        text_put(out, TEXT_REPLACEMENT);
-    else if (letters[c])
-        buf_add(out, (Str){(const char[]){'\\', letters[c]}, 2});
+    if (letters[(int)byte])
+        buf_add(out, (Str){(const char[]){'\\', letters[(int)byte]}, 2});
     else
-        buf_printf(out, "\\u%04x", (unsigned)c);
+        buf_printf(out, "\\u%04x", (unsigned)byte);
+}
+
+static void put_valid_text(Buf *out, Str text)
+{
+    buf_reserve(out, text.len + sizeof(ScanBlock));
+    while (text.len >= sizeof(ScanBlock)) {
+        const ScanBlock block = scan_load(text.ptr);
+        const size_t plain = scan_first(((block & ~31) == 0) | (block == '"') | (block == '\\'));
+        memcpy(buf_reserve(out, sizeof block), &block, sizeof block);
+        out->len += plain;
+        if (plain < sizeof block)
+            put_escape(out, text.ptr[plain]);
+        text = str_from(text, plain + (plain < sizeof block));
+    }
+    for (size_t i = 0; i < text.len; i++) {
+        if (needs_escape(text.ptr[i]))
+            put_escape(out, text.ptr[i]);
+        else
+            buf_putc(out, text.ptr[i]);
+    }
 }
 
 void json_put_escaped(Buf *out, Str text)
 {
     while (text.len) {
-        const size_t plain = plain_length(text);
-        buf_add(out, str_head(text, plain));
-        text = str_from(text, plain);
-        if (text.len) {
-            const Str before = text;
-            const int32_t c = text_next(&text);
-            put_character(out, c, str_head(before, before.len - text.len));
-        }
+        const size_t valid = text_valid_length(text);
+        put_valid_text(out, str_head(text, valid));
+        if (valid < text.len)
+            text_put(out, TEXT_REPLACEMENT);
+        text = str_from(text, valid + 1);
     }
 }
 

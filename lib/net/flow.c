@@ -4,9 +4,12 @@
 #include "base/stop.h"
 #include "net/progress.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 enum {
@@ -29,6 +32,7 @@ typedef struct FlowState {
     bool input_ended;
     Sink sink;
     bool sink_is_file;
+    int pipe_size;
     size_t written;
     struct JobList jobs;
     VEC(Job *) finished; /* since the last turn */
@@ -180,8 +184,16 @@ static bool advance(State *s)
     return false;
 }
 
-/* Writes what fits. The descriptor is shared with other processes, so it stays blocking; a pipe
- * that polls as writable takes PIPE_BUF bytes at once. */
+/* The descriptor is shared with other processes, so it stays blocking. A pipe that polls as
+ * writable takes PIPE_BUF bytes at once, and an empty one all that it can hold. */
+static size_t pipe_room(const State *s)
+{
+    int queued;
+    const bool empty = s->pipe_size > PIPE_BUF && unwritten(s) > PIPE_BUF &&
+                       ioctl(s->sink.fd, FIONREAD, &queued) == 0 && !queued;
+    return empty ? (size_t)s->pipe_size : PIPE_BUF;
+}
+
 static void write_output(State *s)
 {
     while (unwritten(s)) {
@@ -192,7 +204,8 @@ static void write_output(State *s)
         }
         if (state.revents & POLLERR)
             pool_stop(s->flow->pool);
-        s->written += sink_write_some(&s->sink, s->written, s->sink_is_file ? SIZE_MAX : PIPE_BUF);
+        s->written +=
+            sink_write_some(&s->sink, s->written, s->sink_is_file ? SIZE_MAX : pipe_room(s));
     }
     if (s->written >= unwritten(s)) {
         buf_drop(&s->sink.buf, s->written);
@@ -280,6 +293,11 @@ Status flow_run(Flow *flow, FlowOptions *options, Stage stage, const Worker *wor
     sink_open(&s.sink, NULL);
     struct stat info;
     s.sink_is_file = fstat(s.sink.fd, &info) == 0 && S_ISREG(info.st_mode);
+    s.pipe_size = fcntl(s.sink.fd, F_GETPIPE_SZ);
+    /* Every request frees and takes large buffers; giving them back to the system costs page
+     * faults. */
+    mallopt(M_TRIM_THRESHOLD, 8 * MIB);
+    mallopt(M_MMAP_THRESHOLD, 2 * MIB);
     signal(SIGPIPE, SIG_IGN);
     stop_catch();
     open_events(&s);

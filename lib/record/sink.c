@@ -30,6 +30,7 @@ void sink_open(Sink *sink, const char *path)
         open_file(sink, path, O_TRUNC);
     else
         *sink = (Sink){.fd = STDOUT_FILENO, .name = "standard output"};
+    fcntl(sink->fd, F_SETPIPE_SZ, 2 * PLENTY); /* if it is a pipe: fewer switches between stages */
 }
 
 void sink_append(Sink *sink, const char *path)

@@ -95,7 +95,9 @@ static void take_cells(List *list, Str line)
 
 static void take_line(List *list, Str line)
 {
-    if (!list->count && list->place.line && is_heading(line)) {
+    if (line.len == 1 && (line.ptr[0] | 1) == '1' && !list->is_row) {
+        take_value(list, line.ptr[0] == '1');
+    } else if (!list->count && list->place.line && is_heading(line)) {
         source_require_text(list->place, line);
         list->gap.file = NULL;
     } else if (str_trim(line).len) {

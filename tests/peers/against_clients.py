@@ -58,11 +58,7 @@ def compare_requests(provider, url, send):
         send(**fields, extra_body={"temperature": ours["body"]["temperature"]})
     theirs = recorded()
     assert theirs["time"] > ours["time"] and (ours["path"], ours["body"]) == (theirs["path"], theirs["body"])
-    # Anthropic takes the key in either header, and its client has used both.
-    for headers in (ours["headers"], theirs["headers"]):
-        if "x-api-key" in headers:
-            headers["authorization"] = headers.get("authorization", "") + "Bearer " + headers["x-api-key"]
-    for name in ("authorization", "anthropic-version", "content-type", "accept"):
+    for name in ("authorization", "x-api-key", "anthropic-version", "content-type", "accept"):
         assert ours["headers"].get(name) == theirs["headers"].get(name), name
     return ours["body"]
 

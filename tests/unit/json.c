@@ -1,5 +1,8 @@
+#include "base/text.h"
 #include "check.h"
 #include "json/write.h"
+
+#include <utf8proc.h>
 
 static JsonDoc doc;
 static Buf out;
@@ -78,6 +81,39 @@ static void any_bytes_make_a_valid_string(void)
     buf_release(&back);
 }
 
+/* Mostly valid text, so that the block-wise check has something to skip. */
+static void text_agrees_with_utf8proc(void)
+{
+    static const char *const pieces[] = {
+        "a",           "ABCDEFGHIJ", "É", "ẞ", "ΐ", "語", "😀", "\xF4\x8F\xBF\xBF", "\xED\x9F\xBF",
+        "\xE0\xA0\x80"};
+    uint64_t seed = 3;
+    Buf folded = {0};
+    for (int i = 0; i < 50000; i++) {
+        out.len = folded.len = 0;
+        for (size_t n = 1 + check_random(&seed, 40); n; n--)
+            buf_puts(&out, pieces[check_random(&seed, COUNT_OF(pieces))]);
+        if (i % 4)
+            out.ptr[check_random(&seed, out.len)] = (char)(0x7F + check_random(&seed, 129));
+        size_t valid = 0, characters = 0;
+        int32_t character;
+        for (utf8proc_ssize_t len;
+             (len = utf8proc_iterate((const uint8_t *)out.ptr + valid,
+                                     (utf8proc_ssize_t)(out.len - valid), &character)) > 0;
+             characters++)
+            valid += (size_t)len;
+        CHECK(text_valid_length(buf_str(&out)) == valid);
+        CHECK(text_length(str_head(buf_str(&out), valid)) == characters);
+        uint8_t *expected;
+        utf8proc_map((const uint8_t *)out.ptr, (utf8proc_ssize_t)valid, &expected,
+                     UTF8PROC_CASEFOLD);
+        text_fold(&folded, str_head(buf_str(&out), valid));
+        CHECK_STR(buf_str(&folded), (const char *)expected);
+        free(expected);
+    }
+    buf_release(&folded);
+}
+
 int main(void)
 {
     grammar_is_checked();
@@ -85,5 +121,6 @@ int main(void)
     paths_and_escapes_are_followed();
     numbers_agree_with_the_c_library();
     any_bytes_make_a_valid_string();
+    text_agrees_with_utf8proc();
     return check_status();
 }
