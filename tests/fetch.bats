@@ -106,6 +106,12 @@ EOF
     holds_all 'length == 2 and .[0].port == .[1].port' requests.ndjson
 }
 
+@test "a server that hangs up after each stream loses no case" {
+    serve "{\"hang_up\": true, \"chunks\": [$(event hi), \"data: [DONE]\\n\\n\"]}"
+    edit agent.json '.stream = true'
+    run -0 oj-fetch -j 1 -e agent.json < <(sums 5)
+}
+
 @test "a case's own endpoints need --allow-case-endpoints" {
     serve '{"content": "ok"}'
     jq -c "{input: \"q\", endpoints: [{url: \"$URL/own?key=\${HOME}\"}]}" <<<0 >in

@@ -5,6 +5,7 @@ The script, a file of one JSON object a line, gives the replies. A request gets 
     content   text for an OpenAI reply, with `finish` as its finish_reason
     body      any JSON, or text as it is;  file: a file's bytes;  chunks: texts sent one by one
     status, headers, delay (before the reply), gap (between chunks)
+    hang_up   close the connection soon after the reply, unannounced
     drop      close the connection without a reply;  cut: close it before the last chunk marker
 "@AUTH@" in a reply stands for the request's credentials.
 """
@@ -69,6 +70,9 @@ class Handler(BaseHTTPRequestHandler):
             time.sleep(reply.get("gap", 0))
         if not reply.get("cut"):
             self.wfile.write(b"0\r\n\r\n")
+        if reply.get("hang_up"):
+            time.sleep(0.05)
+            self.close_connection = True
 
     do_GET = do_POST
 

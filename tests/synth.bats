@@ -29,6 +29,10 @@ assert len(x.parse("out.svg").getElementsByTagName("rect")) == 5'
         done
     done >cells
     holds_all 'all(.[]; .coverage >= 0.91) and (map(.coverage) | add / length >= 0.945)' cells
+    # Where a perfect fit on the labels is most often luck.
+    run -0 oj-synth --method ppi --true-failure-rate 0.05 --tpr-range 0.95 --tnr-range 0.9 --n-test-positive 15 \
+        --n-test-negative 15 --n-unlabeled 20000 --replicates 5000
+    holds '.coverage >= 0.95'
     run -0 oj-synth --method uncorrected --tpr-range 0.7 --tnr-range 0.9 --replicates 500
     holds '.coverage == 0 and (.bias - (0.9 * 0.7 + 0.1 * 0.1 - 0.9) | fabs < 0.005)'
 }

@@ -5,7 +5,7 @@
 #include <curl/curl.h>
 #include <math.h>
 
-enum { CONNECT_SECONDS = 30 };
+enum { CONNECT_SECONDS = 30, IDLE_SECONDS = 60 };
 static const double LINGER_SECONDS = 0.5;
 
 /* An easy handle, kept for the next try. */
@@ -23,6 +23,7 @@ struct Http {
     struct event *timer;
     void (*ended)(Call *call);
     VEC(Line *) spare;
+    bool reuse_failed;
 };
 
 static Str reply_header(const Line *line, const char *name)
@@ -158,9 +159,11 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
 static int before_sending(void *context, char *peer, char *local, int peer_port, int local_port)
 {
     (void)peer, (void)local, (void)peer_port, (void)local_port;
-    Call *call = ((Line *)context)->call;
+    const Line *line = context;
+    Call *call = line->call;
     if (call->sent && (call->target->at_most_once || !call->target->tls)) {
         call->broke = (Problem){"connection_lost", STR("the connection closed without a reply")};
+        line->http->reuse_failed = true;
         return CURL_PREREQFUNC_ABORT;
     }
     call->sent = true;
@@ -208,6 +211,12 @@ void http_start(Http *http, Call *call)
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION,
                      (long)(multiplex ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)multiplex);
+    /* A request that meets a closing connection is lost if it may not be sent again. Servers close
+     * idle ones after as little as two seconds, and llama.cpp closes one after a stream,
+     * unannounced. */
+    const bool closes = target->idle_timeout > 0 || http->reuse_failed;
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)(target->at_most_once && closes));
+    curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, target->at_most_once ? 1L : (long)IDLE_SECONDS);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)ceil(1000 * target->timeout));
     if (call->body.len) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.len);

@@ -115,7 +115,7 @@ static void grid(Page *page, const Grid *table)
     }
     buf_printf(
         out, "<section class=\"card%s\"><h3>%s</h3><div class=\"scroll\" tabindex=\"0\"><table>\n",
-        longest_row > 72 ? " wide" : "", table->title);
+        longest_row > 72 || table->rows > 20 ? " wide" : "", table->title);
     for (size_t r = 0; r <= table->rows; r++) {
         buf_puts(out, "<tr>");
         for (size_t c = 0; c < table->columns; c++) {
