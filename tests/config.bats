@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # ${VAR} in single quotes is the data under test
 load helpers
 
 @test "a broken config names its field and line before any call" {
@@ -67,6 +68,6 @@ EOF
     refused "[1].alias: 'a' is used twice" oj-fetch -e e.json </dev/null
     echo '{"url": "http://127.0.0.1:1", "steam": true}' >e.json
     refused "did you mean 'stream'" oj-fetch -e e.json </dev/null
-    echo '{"url": "http://127.0.0.1:1", "headers": {"A: b\nC": "d"}}' >e.json
+    printf '%s' '{"url": "http://127.0.0.1:1", "headers": {"A: b\nC": "d"}}' >e.json
     refused 'is not a valid header name' oj-fetch -e e.json </dev/null
 }

@@ -71,6 +71,11 @@ said() {
     [[ $stderr == *"$1"* ]] || { printf 'expected "%s" in: %s\n' "$1" "$stderr" >&2 && return 1; }
 }
 
+# said_times N TEXT: on exactly N lines.
+said_times() {
+    [[ $(grep -cF -e "$2" <<<"$stderr") == "$1" ]]
+}
+
 # printed TEXT: the latest `run` wrote TEXT to standard output.
 printed() {
     [[ $output == *"$1"* ]] || { printf 'expected "%s" in: %s\n' "$1" "$output" >&2 && return 1; }

@@ -74,7 +74,7 @@ EOF
     edit solo.json '.max_retries = 0 | .llm_provider.extra_body = {max_tokens: 99}'
     run -0 --separate-stderr oj-judge -c solo.json -j 3 < <(sums 30 | jq -c '.response = "r"')
     holds '.juror_scores | length == 1'
-    [[ $(grep -c 'after HTTP 4' <<<"$stderr") == 4 ]]
+    said_times 4 'after HTTP 4'
     holds_all 'length <= 30 + 4 * 3 and (.[-1].body | keys == ["max_completion_tokens", "messages", "model"]
         and (.messages | length == 1 and (.[0].content | startswith("You are"))))' requests.ndjson
 }
@@ -85,7 +85,7 @@ EOF
         edit solo.json '.jurors += [{name: "other", model_name: "doomed"}]'
         run -3 --separate-stderr oj-judge -c solo.json -j 2 < <(sums 40 | jq -c '.response = "r"')
         holds "(.juror_scores | length == 1) and .juror_failures[0].code == \"$code\" and .error == null"
-        [[ $(grep -c "juror 'other'" <<<"$stderr") == 1 ]]
+        said_times 1 "juror 'other'"
         holds_all 'map(select(.body.model == "doomed")) | length <= 2' requests.ndjson
     done <<'EOF'
 bad_key#{"status": 401}

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # backquotes in patterns
 # Runs the manual's examples: every literal display of a page, in order, beside the example files.
 load helpers
 

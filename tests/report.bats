@@ -60,17 +60,17 @@ small_run() {
 @test "hostile text stays text in every format" {
     small_run --threshold 5
     evil=$'=cmd() </script><img src=x> ]]> | [a](b) @team \033[2J \xe2\x80\xae "q", `c`\nnext'
-    jq -c --arg e "$evil" '.id += $e | .input = $e | .response = $e | .endpoint_alias = $e | .juror_scores[]?.criterion_explanations.a = $e' run >evil
+    jq -c --arg e "$evil" '.id += $e | .input = $e | .response = $e | .endpoint_alias = $e | .juror_scores[]?.criterion_explanations.a = $e' run >hostile
     for format in text markdown csv junit html; do
-        oj-report --all -f "$format" evil >"$format"
-        [[ $format == html ]] || run -1 grep -c -e $'\033' -e $'\xe2\x80\xae' "$format"
+        oj-report --all -f "$format" hostile >"out.$format"
+        [[ $format == html ]] || run -1 grep -c -e $'\033' -e $'\xe2\x80\xae' "out.$format"
     done
-    run -1 grep -cE '<img|\[a\]|`c`|@team|\]> \|' markdown
-    [[ $(grep -o '</script>' html | wc -l) == 2 && $(grep -c '<img' html) == 0 ]]
+    run -1 grep -cE '<img|\[a\]|`c`|@team|\]> \|' out.markdown
+    [[ $(grep -o '</script>' out.html | wc -l) == 2 && $(grep -c '<img' out.html) == 0 ]]
     python3 -c 'import csv, xml.etree.ElementTree as xml
-rows = list(csv.DictReader(open("csv", newline="", encoding="utf-8")))
+rows = list(csv.DictReader(open("out.csv", newline="", encoding="utf-8")))
 assert len(rows) == 6 and all(r["response"].startswith("\x27=cmd()") and r["response"].endswith("`c`\nnext") for r in rows)
-assert "</script><img src=x> ]]> |" in xml.parse("junit").find(".//failure").text'
+assert "</script><img src=x> ]]> |" in xml.parse("out.junit").find(".//failure").text'
 }
 
 @test "JUnit tells failures from errors, and CSV has a row a case even if the first is an error" {

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq's variables
 load helpers
 
 @test "the grid is whole, and a point without a correction has nulls and a reason" {

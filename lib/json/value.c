@@ -115,7 +115,7 @@ static int32_t hex_unit(const char *digits)
 {
     int32_t unit = 0;
     for (int i = 0; i < 4; i++)
-        unit = unit << 4 | (digits[i] <= '9' ? digits[i] - '0' : (digits[i] | 32) - 'a' + 10);
+        unit = 16 * unit + (digits[i] <= '9' ? digits[i] - '0' : (digits[i] | 32) - 'a' + 10);
     return unit;
 }
 

@@ -21,7 +21,7 @@ void json_put_value(Buf *out, const Json *value);
 
 static inline void json_add_key(Buf *out, const char *key)
 {
-    const char last = out->len ? out->ptr[out->len - 1] : '\n';
+    const int last = out->len ? (unsigned char)out->ptr[out->len - 1] : '\n';
     if (last != '{' && last != '[' && last != ':' && last != '\n')
         buf_putc(out, ',');
     if (key) {

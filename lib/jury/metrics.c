@@ -1,6 +1,5 @@
 #include "jury/metrics.h"
 
-#include "base/limit.h"
 #include "jury/rules.h"
 #include "jury/scores.h"
 #include "stats/moments.h"
@@ -19,9 +18,9 @@ typedef struct {
     Scores scores;
     double threshold;
     bool partial;
-    CriterionFigures criteria[LIMIT_CRITERIA];
+    CriterionFigures *criteria;
     size_t lowest;
-    double totals[LIMIT_JURORS]; /* of the jurors that answered, in order of size */
+    double *totals; /* of the jurors that answered, in order of size */
     size_t answered;
 } Figures;
 
@@ -121,14 +120,14 @@ static void add_criteria(Buf *out, const Figures *figures)
     json_close(out, '}');
 }
 
-static Half add_metrics(Buf *out, Scores scores, double threshold, bool partial, double *composite)
+static Half add_metrics(Buf *out, Scores scores, double threshold, bool partial, Arena *arena,
+                        double *composite)
 {
     const Jury *jury = scores.jury;
-    Figures figures;
-    figures.scores = scores;
-    figures.threshold = threshold;
-    figures.partial = partial;
-    figures.lowest = figures.answered = 0;
+    Figures figures = {scores, threshold, partial,
+                       .criteria =
+                           arena_alloc(arena, jury->criterion_count, sizeof(CriterionFigures)),
+                       .totals = arena_alloc(arena, jury->juror_count, sizeof(double))};
     for (size_t c = 0; c < jury->criterion_count; c++)
         measure_criterion(&figures, c);
 
@@ -174,7 +173,8 @@ Problem metrics_open_record(Buf *out, const Jury *jury, const Record *record, bo
     Half quality = {0};
     *composite = NAN;
     if (!skipped && !problem.code)
-        quality = add_metrics(out, scores, rules.thresholds.quality, allow_partial, composite);
+        quality = add_metrics(out, scores, rules.thresholds.quality, allow_partial, record->arena,
+                              composite);
     rules_add_verdict(out, error, quality, rules_recorded_assertions(record, &rules));
     return problem;
 }

@@ -89,10 +89,10 @@ static void open_record(Buf *out, const Fetch *fetch, FieldSet also_drop)
 static void put_record(Buf *out, const Fetch *fetch)
 {
     Fetcher *fetcher = fetch->errand->fetcher;
-    const Endpoint *endpoint = fetch->agent ? fetch->agent->endpoint : NULL;
-    const bool with_context = fetch->result.len && endpoint && endpoint->context_path.ptr;
+    const Endpoint *endpoint = fetch->agent ? fetch->agent->endpoint : &(Endpoint){0};
+    const bool with_context = fetch->result.len && endpoint->context_path.ptr;
     open_record(out, fetch, with_context ? FIELD(F_CONTEXT) : 0);
-    if (endpoint && endpoint->model_name.len)
+    if (endpoint->model_name.len)
         json_add_string(out, "model_name", endpoint->model_name);
     if (fetch->problem.code) {
         record_add_error(out, STAGE_FETCH, fetch->problem);

@@ -89,6 +89,12 @@ static void emit_case(State *s, Job *job)
     }
 }
 
+/* In order: whether the first job, which may be NULL, can go to the output now. */
+static bool can_emit(const State *s, const Job *first)
+{
+    return first && first->done && !s->options->unordered && unwritten(s) < OUTPUT_BYTES;
+}
+
 static void collect(State *s)
 {
     for (size_t i = 0; i < s->finished.len; i++) {
@@ -100,9 +106,10 @@ static void collect(State *s)
             emit_case(s, job);
     }
     s->finished.len = 0;
-    for (Job *job; !s->options->unordered && unwritten(s) < OUTPUT_BYTES &&
-                   (job = TAILQ_FIRST(&s->jobs)) && job->done;)
+    for (Job *job = TAILQ_FIRST(&s->jobs), *next; can_emit(s, job); job = next) {
+        next = TAILQ_NEXT(job, link);
         emit(s, job);
+    }
 }
 
 /* No more trials can join `last`, which may be NULL. */
@@ -237,12 +244,11 @@ static void turn_until_done(State *s)
             busy = true;
         }
         const Job *first = TAILQ_FIRST(&s->jobs);
-        const bool can_emit =
-            first && first->done && !s->options->unordered && unwritten(s) < OUTPUT_BYTES;
+
         if (s->input_ended && !first && !pool_calls(s->flow->pool))
             return;
-        event_base_loop(s->events,
-                        busy || can_emit || s->finished.len ? EVLOOP_NONBLOCK : EVLOOP_ONCE);
+        event_base_loop(s->events, busy || can_emit(s, first) || s->finished.len ? EVLOOP_NONBLOCK
+                                                                                 : EVLOOP_ONCE);
     }
 }
 

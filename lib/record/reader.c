@@ -114,7 +114,7 @@ static bool time_to_stop(Reader *reader)
 {
     if (!stop_requested())
         return false;
-    if (!reader->stop_deadline)
+    if (reader->stop_deadline <= 0)
         reader->stop_deadline = clock_now() + 1;
     return reader->source.regular || clock_now() > reader->stop_deadline;
 }

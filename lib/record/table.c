@@ -132,7 +132,7 @@ static void weigh_row(Splitter *s, const Row *row)
         layout->known = known;
         layout->width = row->len;
         layout->line = row->place.line;
-        layout->separator = row->len > 1 ? layout->trying : NO_SEPARATOR;
+        layout->separator = (char)(row->len > 1 ? layout->trying : NO_SEPARATOR);
     }
     if (layout->seen && row->len > layout->widest)
         remember_widest(layout, row);

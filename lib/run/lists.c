@@ -43,7 +43,7 @@ static Str unquoted(Str cell)
 
 static char separator_of(Str line)
 {
-    return str_has(line, STR(";")) ? ';' : str_has(line, STR("\t")) ? '\t' : ',';
+    return (char)(str_has(line, STR(";")) ? ';' : str_has(line, STR("\t")) ? '\t' : ',');
 }
 
 /* A line above the values that has words, and nothing that could be meant as a value. */

@@ -83,12 +83,12 @@ static void take_row(void *context, const Row *row)
         return;
     if (!str_number(str_cut(&rest, ':'), &seed) || seed < 0 || seed > 9e15)
         die_at(row->place, "the oj_key of this row is missing or changed");
-    if (import->answers.len &&
-        ((uint64_t)seed != import->draw->seed || (key.ptr[0] == 'c') != import->draw->contested))
+    if (import->answers.len && ((uint64_t)seed != import->draw->seed ||
+                                str_starts(key, STR("c")) != import->draw->contested))
         die_at(row->place,
                "this row is from another export than those above it; import each sheet by itself");
     import->draw->seed = (uint64_t)seed;
-    import->draw->contested = key.ptr[0] == 'c';
+    import->draw->contested = str_starts(key, STR("c"));
     if (!names_add_new(&import->keys, key))
         die_at(row->place, "this case is in the sheet twice");
     VEC_PUSH(import->answers,

@@ -138,11 +138,10 @@ static void grid(Page *page, const Grid *table)
         put_rows_as_lists(page, table, cells);
         return;
     }
-    for (size_t i = cells[0].len ? 0 : table->columns; i < count; i++) {
-        const size_t c = i % table->columns;
-        put_cell(page, cells[i], widths[c], table->numeric[c]);
-        if (c + 1 == table->columns)
-            end_line(page->out);
+    for (size_t r = table->cells[0].len ? 0 : 1; r <= table->rows; r++) {
+        for (size_t c = 0; c < table->columns; c++)
+            put_cell(page, cells[r * table->columns + c], widths[c], table->numeric[c]);
+        end_line(page->out);
     }
 }
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq's variables
 # Public files in the formats that oj reads.
 load ../helpers
 
