@@ -61,9 +61,7 @@ int main(int argc, char **argv)
             read_config_dataset(&writer, config, encoding);
     }
     sink_close(&sink);
-    Status status = tally_finish(&writer.tally);
-    if (writer.tally.records && !writer.with_input && writer.seen.ends.len)
-        status = STATUS_CANNOT;
+    const Status status = case_writer_finish(&writer);
     case_writer_release(&writer);
     VEC_RELEASE(prompts);
     VEC_RELEASE(mappings);

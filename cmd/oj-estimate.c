@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "record/sink.h"
 #include "run/estimate.h"
+#include "run/figures.h"
 #include "run/groups.h"
 #include "run/lists.h"
 #include "view/export.h"
@@ -26,6 +27,10 @@ static void put_text(Buf *out, const Json *record, bool from_lists, Arena *arena
                    json_number(json_get(record, "estimate")),
                    100 * json_number(json_get(record, "confidence_level")),
                    json_number(json_get(record, "lower")), json_number(json_get(record, "upper")));
+    const Interval whole = figures_read_interval(json_get(record, "whole_run"));
+    if (!isnan(whole.estimate))
+        buf_printf(out, "That is among the unlabelled cases. In the whole run: %.3f [%.3f, %.3f]\n",
+                   whole.estimate, whole.lower, whole.upper);
     if (!from_lists)
         buf_printf(out, "Method: %.*s (%.*s)\n", STR_ARG(method), STR_ARG(reason));
 }
@@ -103,6 +108,10 @@ int main(int argc, char **argv)
         (files.len || estimate.labels || estimate.calibration || estimate.by || estimate.cluster ||
          estimate.criterion || estimate.label_path || estimate.verdict_path))
         die("give either lists or records; the options for records do not apply to lists");
+    if (output && estimate.labels && strcmp(output, estimate.labels) == 0)
+        die("--output would overwrite the labels; name another file");
+    if ((double)iterations * (1 - level) < 4)
+        complain("%ld iterations are too few to find the ends of this interval", iterations);
     estimate.method = (Method)method;
     estimate.labels_are_random = sampling == 1;
     estimate.seed = (unsigned long)seed;

@@ -36,6 +36,7 @@ static void check_files(Gate *gate, Operands files, const char *by, const char *
         groups_put_name(&subject, &groups, i);
         gate_check_counts(gate, buf_str(&subject), &counts.items[i]);
     }
+    gate_finish(gate, reader.empty_files);
     buf_release(&subject);
     reader_close(&reader);
     groups_release(&groups);
@@ -64,7 +65,6 @@ int main(int argc, char **argv)
     const Operands files = options_parse(&COMMAND, options, argc, argv);
     gate.limits[EXPECT] = expected < 0 ? NAN : (double)expected;
     check_files(&gate, files, by, criterion);
-    gate_finish(&gate);
     sink_write_all(NULL, &gate.lines);
     return gate.failed ? STATUS_GATE_FAILED : STATUS_DONE;
 }

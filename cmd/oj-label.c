@@ -54,15 +54,17 @@ static void label_in_terminal(Draw *draw, Operands files, Sink *file)
 
 int main(int argc, char **argv)
 {
-    Labels labels = {0};
+    Labels labels = {0}, excluded = {0};
     Draw draw = {.labels = &labels};
-    const char *path = NULL, *export = NULL, *import = NULL, *encoding = NULL;
+    const char *path = NULL, *export = NULL, *import = NULL, *exclude = NULL, *encoding = NULL;
     long size = 100, seed = 0;
     const Option options[] = {
         OPTION_TEXT(0, "labels", "FILE", &path, "where the labels are kept"),
         OPTION_INTEGER('n', "count", "N", &size, 1, 1e9,
                        "cases for each endpoint, with those done (default 100)"),
         OPTION_SEED(&seed),
+        OPTION_TEXT(0, "exclude", "FILE", &exclude,
+                    "leave out the cases that have labels in this file"),
         OPTION_FLAG(0, "contested", &draw.contested,
                     "the most disputed cases instead; not for estimates"),
         OPTION_CRITERION(&labels.criterion),
@@ -78,21 +80,25 @@ int main(int argc, char **argv)
         die("name the file for the labels with --labels FILE");
     draw.size = (size_t)size;
     draw.seed = (uint64_t)seed;
+    if (exclude) {
+        excluded.criterion = labels.criterion;
+        labels_load(&excluded, exclude, encoding);
+        draw.excluded = &excluded;
+    }
 
     if (export) {
         export_sheet(&draw, files, path, export);
     } else {
         Sink file;
         take_label_file(&file, &labels, path);
-        if (import) {
-            const size_t added = sheet_import(&file.buf, import, encoding, &draw, files);
-            notice("%zu new labels for %s", added, path);
-        } else {
+        if (import)
+            sheet_import(&file.buf, import, encoding, &draw, files);
+        else
             label_in_terminal(&draw, files, &file);
-        }
         sink_close(&file);
     }
     draw_release(&draw);
     labels_release(&labels);
+    labels_release(&excluded);
     return STATUS_DONE;
 }

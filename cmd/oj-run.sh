@@ -29,6 +29,7 @@ Fetch, judge, check and aggregate cases, and show the result.
       --allow-partial         decide on the jurors that answered
       --until-decided         skip jurors that could not change the verdict
       --batch                 judge through the batch interfaces
+      --poll SECONDS          the longest pause between looks at a batch
       --max-calls N           make at most N judge calls
       --max-cost X            start no judge call that would take the cost past X
       --max-errors N|P%       tolerate this many failed records at each stage
@@ -47,8 +48,12 @@ See oj-run(1) and oj(7).
 EOF
 }
 
-die() {
+say() {
     printf 'oj-run: %s\n' "${1//[[:cntrl:]]/?}" >&2
+}
+
+die() {
+    say "$1"
     exit 2
 }
 
@@ -57,12 +62,13 @@ whole_number() {
 }
 
 cases=() fetch=() judge=() check=(--quiet) aggregate=() sources=()
-config=${OJ_CONFIG:-} cache=${OJ_CACHE:-} mode='' format='' output='' summary='' journal_use=''
+config=${OJ_CONFIG:-} cache=${OJ_CACHE:-} agent='' mode='' format='' output='' summary='' journal_use=''
 
 take_value() {
     case $1 in
     -c | --config) config=$2 ;;
-    -e | --endpoints-config | --exec | --trials) fetch+=("$1" "$2") ;;
+    -e | --endpoints-config | --exec) fetch+=("$1" "$2") agent=yes ;;
+    --trials) fetch+=("$1" "$2") ;;
     -p | --prompt) sources+=(--prompt "$2") ;;
     -i | --input | -P | --prompts-file) [[ $2 == -?* ]] && sources+=("./$2") || sources+=("$2") ;;
     -n | --limit | --map | --encoding | --references | --case-rules) cases+=("$1" "$2") ;;
@@ -70,7 +76,7 @@ take_value() {
     -w | --workers) whole_number "$@" && fetch+=(--jobs "$2") judge+=(--jobs $((5 * 10#$2))) ;;
     -j | --jobs | --rate | --timeout) fetch+=("$1" "$2") judge+=("$1" "$2") ;;
     --threshold) judge+=("$1" "$2") aggregate+=("$1" "$2") ;;
-    --max-calls | --max-cost) judge+=("$1" "$2") ;;
+    --max-calls | --max-cost | --poll) judge+=("$1" "$2") ;;
     --max-errors) cases+=("$@") fetch+=("$@") judge+=("$@") check+=("$@") aggregate+=("$@") ;;
     --cache) cache=$2 ;;
     -f | --format) format=$2 ;;
@@ -86,7 +92,7 @@ read_options() {
         case $1 in
         -h | --help) usage && exit ;;
         --version) echo 'oj-run @VERSION@' && exit ;;
-        --allow-case-endpoints) fetch+=("$1") ;;
+        --allow-case-endpoints) fetch+=("$1") agent=yes ;;
         --until-decided | --batch) judge+=("$1") ;;
         --allow-partial) aggregate+=("$1") ;;
         --resume | --restart) journal_use=$1 ;;
@@ -135,11 +141,17 @@ remove_journal() {
 prepare_journal() {
     journal=$output.journal records=$output.part
     [[ ! -d $output ]] || die "$output is a directory"
-    if [[ -e $journal && -e $records && ! $journal_use ]]; then
+    local unfinished='' lock
+    [[ ! -e $journal || ! -e $records ]] || unfinished=yes
+    make_parent "$output"
+    # The stages inherit the lock, and those of a killed run take a moment to follow it.
+    exec {lock}>>"$records" || exit 2
+    flock -w 6 "$lock" || die "another oj-run is writing to $output"
+    if [[ $unfinished && ! $journal_use ]]; then
         die "$journal is from a run that did not finish; go on with --resume, or start again with --restart"
     fi
+    [[ $journal_use != --resume || -e $journal ]] || say "there is no $journal to resume from; starting afresh"
     [[ $journal_use == --resume || ! -e $journal ]] || remove_journal
-    make_parent "$output"
     fetch+=(--cache "$journal")
     cache=${cache:-$journal}
 }
@@ -157,17 +169,20 @@ note_status() {
 
 # Each stage is a job of its own, so that a signal can be passed on and every status collected.
 run_stages() {
-    local pids=() pid
+    # The stages that spend must not outlive this script, even after kill -9.
+    local pids=() pid results=1 stage=(setpriv --pdeathsig TERM) first=(oj-fetch -c "$config" "${fetch[@]}")
+    [[ $agent ]] || first=(cat)
+    [[ $streaming ]] || exec {results}>"$records" || exit 2
     mkfifo "$work"/{1,2,3} || exit 2
     trap 'signal=INT; kill "${pids[@]}" 2>/dev/null' INT
     trap 'signal=TERM; kill "${pids[@]}" 2>/dev/null' TERM HUP
-    oj-fetch -c "$config" "${fetch[@]}" "$work/cases" >"$work/1" &
+    "${stage[@]}" "${first[@]}" "$work/cases" >"$work/1" &
     pids+=($!)
-    oj-judge -c "$config" "${judge[@]}" ${cache:+--cache "$cache"} <"$work/1" >"$work/2" &
+    "${stage[@]}" oj-judge -c "$config" "${judge[@]}" ${cache:+--cache "$cache"} <"$work/1" >"$work/2" &
     pids+=($!)
     oj-assert -c "$config" "${check[@]}" <"$work/2" >"$work/3" &
     pids+=($!)
-    oj-aggregate -c "$config" "${aggregate[@]}" <"$work/3" >"$records" &
+    oj-aggregate -c "$config" "${aggregate[@]}" <"$work/3" >&"$results" &
     pids+=($!)
     for pid in "${pids[@]}"; do
         wait "$pid"
@@ -178,24 +193,28 @@ run_stages() {
 }
 
 write_results() {
-    if [[ $summary ]]; then
-        make_parent "$summary"
-        oj-report -f json -- "$records" >"$summary" || exit 2
-    fi
+    [[ ! $summary ]] || oj-report -f json -- "$records" >"$summary" || exit 2
     if [[ ! $output ]]; then
         if [[ $format == json ]]; then cat "$records"; else oj-report -f "$format" "$records"; fi || exit 2
         return
     fi
     oj-report -- "$records" >"$work/report" || exit 2
+    local failures
+    failures=$(grep -oE '"code":"over_budget"|"juror_failures":\[\{|"error":\{"stage":"fetch"' -- "$records" | sort -u)
     if [[ $format == json && (-f $output || ! -e $output) && ! -L $output ]]; then
         mv -- "$records" "$output"
     else
         if [[ $format == json ]]; then cat -- "$records"; else oj-report -f "$format" -- "$records"; fi >"$output" &&
             rm -f -- "$records"
     fi || exit 2
-    # After failures the journal stays, so that --resume repeats only what failed.
-    [[ ! $journal ]] || ((status)) || remove_journal
-    [[ ! $journal ]] || cat "$work/report"
+    [[ $journal ]] || return
+    cat "$work/report"
+    if [[ $failures ]]; then
+        say 'some calls failed or were not made; --resume repeats only those'
+        [[ $failures != *over_budget* ]] || : >"$records"
+    else
+        remove_journal
+    fi
 }
 
 read_options "$@"
@@ -203,7 +222,8 @@ choose_format
 [[ $0 != */* ]] || PATH=${0%/*}:$PATH
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
-status=0 signal='' journal='' records=$work/records
+status=0 signal='' journal='' records=$work/records streaming=''
+[[ $format != json || $output || $summary ]] || streaming=yes
 
 # Whatever can be refused is refused before the first call.
 oj-judge --quiet -c "$config" "${judge[@]}" --cache '' </dev/null &
@@ -213,22 +233,25 @@ note_status $?
 wait "$checking" || exit 2
 ((status == 0 || status == 3)) || exit "$status"
 [[ -s $work/cases ]] || die 'there are no cases'
+[[ $agent ]] || grep -q '"response":' "$work/cases" ||
+    die 'no agent to ask; give -e FILE or --exec COMMAND, or --allow-case-endpoints if you trust the dataset'
+[[ ! $summary ]] || { make_parent "$summary" && : >>"$summary"; } || exit 2
 if [[ $output && $output != /dev/* ]]; then
-    oj-fetch --quiet "${fetch[@]}" </dev/null || exit 2
+    [[ ! $agent ]] || oj-fetch --quiet "${fetch[@]}" </dev/null || exit 2
     prepare_journal
 fi
 
 run_stages
 if [[ $signal ]] || ((status && status != 3)); then
     if [[ ! $journal ]]; then
-        [[ $format != json ]] || cat "$records"
+        [[ $format != json || $streaming ]] || cat "$records"
     elif [[ -e $journal ]]; then
-        printf 'oj-run: finished records are in %s; go on with --resume\n' "$records" >&2
+        say "finished records are in $records; go on with --resume"
     else
         rm -f -- "$records"
     fi
     [[ ! $signal ]] || kill -s "$signal" $$
     exit "$status"
 fi
-write_results
+[[ $streaming ]] || write_results
 exit "$status"

@@ -100,10 +100,11 @@ int main(int argc, char **argv)
         die("this command takes no files; see --help");
     if (emit + (replicates > 0) + (width > 0) > 1)
         die("give only one of --emit-records, --replicates and --target-width");
-    if (output && !emit && !has_extension(output, ".json") && !has_extension(output, ".csv") &&
-        !has_extension(output, ".svg") && !has_extension(output, ".ndjson") &&
+    const bool converted = has_extension(output, ".json") || has_extension(output, ".csv") ||
+                           has_extension(output, ".svg");
+    if (output && !(converted && !emit) && !has_extension(output, ".ndjson") &&
         !has_extension(output, ".jsonl"))
-        die("--output must end in .json, .csv, .svg or .ndjson");
+        die("--output must end in %s.ndjson", emit ? "" : ".json, .csv, .svg or ");
     const Range tpr = read_range("--tpr-range", tpr_text, points),
                 tnr = read_range("--tnr-range", tnr_text, points);
     Experiment experiment = {1 - failure_rate,

@@ -18,8 +18,8 @@ report: $(OJ_RUN)
 gate: $(OJ_RUN)
 	@oj-gate $(GATE_FLAGS) $<
 
-$(OJ_DIR)/report.html: $(OJ_RUN)
-	$(call oj_stage,oj-report -f html $(REPORT_FLAGS) $<)
+$(OJ_DIR)/report.html: $(OJ_RUN) $(OJ_DIR)/html.command
+	$(call oj_stage,$(oj_html) $<)
 
 $(OJ_DIR)/report.xml: $(OJ_RUN)
 	$(call oj_stage,oj-report -f junit $<)
@@ -28,14 +28,17 @@ oj_cases = oj-cases $(CASES_FLAGS) $(or $(DATASET),-c $(JURY))
 oj_fetch = oj-fetch -c $(JURY) $(if $(ENDPOINTS),-e $(ENDPOINTS)) $(FETCH_FLAGS)
 oj_judge = oj-judge -c $(JURY) --cache $(OJ_CACHE) $(JUDGE_FLAGS)
 oj_aggregate = oj-aggregate -c $(JURY) $(AGGREGATE_FLAGS)
+oj_html = oj-report -f html $(REPORT_FLAGS)
 # All that fetching takes from the jury config, so that new weights do not ask the agent again.
 oj_trials = $(shell tr -d ' \t\r\n' <$(JURY) | grep -o '"num_trials":[0-9]*')
 
 # A stage's output takes its name only when it is complete. After status 3 it is used, and a
 # .retry file makes the next make run the stage again.
 oj_stage = @printf '%s\n' $(call oj_quote,$(strip $(1)) > $@) >&2; $(1) >$@.tmp; status=$$?; rm -f $@.retry; \
-	case $$status in 0) ;; 3) touch $@.retry ;; *) rm -f $@ $@.tmp; exit $$status ;; esac; $(or $(2),mv $@.tmp $@)
-oj_retry = $(if $(wildcard $(OJ_DIR)/$(1).ndjson.retry),oj-always)
+	case $$status in 0) ;; 3) touch $@.retry ;; *) rm -f $@ $@.tmp $(oj_results); exit $$status ;; esac; \
+	$(or $(2),mv $@.tmp $@)
+oj_retry = $(if $(wildcard $(OJ_DIR)/$(1).ndjson.retry),oj-retry)
+oj_results = $(OJ_RUN) $(OJ_DIR)/report.html $(OJ_DIR)/report.xml
 oj_quote = '$(subst ','\'',$(1))'
 oj_keep_if_same = if cmp -s $@.tmp $@; then rm $@.tmp; else mv $@.tmp $@; fi
 
@@ -46,9 +49,10 @@ $(OJ_DIR)/%.command: oj-always
 $(OJ_DIR)/cases.ndjson: $(or $(DATASET),$(JURY)) $(OJ_DIR)/cases.command
 	$(call oj_stage,$(oj_cases),$(oj_keep_if_same))
 
+# With nothing new but failures to retry, oj-fetch reads its own output and redoes only those.
 $(OJ_DIR)/fetched.ndjson: $(OJ_DIR)/cases.ndjson $(ENDPOINTS) $(OJ_DIR)/fetch.command \
 		$(or $(AGENT_DEPS),oj-always) $(call oj_retry,fetched)
-	$(call oj_stage,$(oj_fetch) $<)
+	$(call oj_stage,$(oj_fetch) $(if $(filter-out oj-retry,$?),$<,$@))
 
 $(OJ_DIR)/judged.ndjson: $(OJ_DIR)/fetched.ndjson $(JURY) $(OJ_DIR)/judge.command $(call oj_retry,judged)
 	$(call oj_stage,$(oj_judge) $<)
@@ -59,5 +63,5 @@ $(OJ_DIR)/checked.ndjson: $(OJ_DIR)/judged.ndjson $(JURY)
 $(OJ_RUN): $(OJ_DIR)/checked.ndjson $(JURY) $(OJ_DIR)/aggregate.command
 	$(call oj_stage,$(oj_aggregate) $<)
 
-.PHONY: report gate oj-always
+.PHONY: report gate oj-always oj-retry
 .PRECIOUS: $(OJ_DIR)/%.command

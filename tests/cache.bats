@@ -22,7 +22,7 @@ cached_pipeline() {
     oj-cases -p same -p same | oj-fetch -e endpoints.json --trials 3 --cache kept >fetched
     [[ $(mock_count agent_calls) == 6 ]]
     jq -c '.response = "equal"' fetched | oj-judge -c jury.json --cache kept >out
-    [[ $(mock_count judge_calls) == 2 ]]
+    [[ $(mock_count judge_calls) == 6 ]]
     holds '.juror_scores | length == 2' out
 }
 
@@ -76,4 +76,13 @@ cached_pipeline() {
     oj-judge -c jury.json --cache kept </dev/null
     sqlite3 kept 'pragma user_version = 2'
     refused 'has format 2' oj-judge -c jury.json --cache kept </dev/null
+}
+
+@test "a name that merely contains sig or key is part of the cache's key" {
+    serve '{"content": "ok"}'
+    for change in '.url += "?design=A"' '.url += "?design=B"' '.headers["X-Keyword"] = "A"' '.headers["X-Keyword"] = "B"' \
+        '.headers["X-Keyword"] = "B" | .headers.apiKey = "new"'; do
+        oj-fetch -e <(jq "$change" agent.json) --cache kept case.ndjson >/dev/null
+    done
+    requested 4
 }

@@ -48,9 +48,11 @@ panel() {
 
 @test "--suggest keeps the settings when there is nothing to gain, and copies no key" {
     panel 100 '[range(3) | if $good then 5 else 1 end]'
-    oj-calibrate -c jury.json --suggest run | cmp - jury.json
-    edit jury.json '.llm_provider.api_key = "sk-0123456789abcdef"'
+    oj-calibrate -c jury.json --suggest run >kept.json
+    holds ". == $(<jury.json) + {assertion_policy: {quality_threshold: 3}}" kept.json
+    oj-calibrate -c kept.json --suggest run | cmp - kept.json
+    edit jury.json '.llm_provider = {api_key: "sk-0123456789abcdef", base_url: "http://127.0.0.1:1/v1?key=abc"}'
     run -0 --separate-stderr oj-calibrate -c jury.json --suggest run
-    holds '.llm_provider.api_key == "${OJ_KEY_1}"'
+    holds '.llm_provider == {api_key: "${OJ_KEY_2}", base_url: "${OJ_KEY_1}"}'
     refused 'at least 5 labels of each class' oj-calibrate -c jury.json --suggest < <(head -n 8 run)
 }

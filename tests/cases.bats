@@ -110,3 +110,17 @@ EOF
     run -0 oj-cases <<<'{"input":"a\ud83d"}'
     holds '.input == "a\ufffd"'
 }
+
+@test "a row of data that looks like a header is not taken for one" {
+    printf 'input,answer\nfirst,a\nprompt,response\nlast,c\n' >t.csv
+    holds_all 'map(.input) == ["first", "prompt", "last"]' <(oj-cases t.csv)
+    holds_all 'length == 3' <(printf 'apple\ninput\nzebra\n' | oj-cases)
+    printf 'Question,Answer\nWhat is stdin?,input\nlast,c\n' >t.csv
+    refused 'no input column' oj-cases t.csv
+    run -0 --separate-stderr oj-cases <t.csv
+    said 'each line is a prompt'
+}
+
+@test "a --map that fits no row is an error" {
+    refused "no row has 'tg'" oj-cases --map ground_truth=tg <<<'{"input":"a","gt":"b"}'
+}

@@ -36,7 +36,7 @@ del(.llm_provider.model_name)#model_name is missing
 .dataset = [{"id": "a", "input": "x", "assertion_profile_ids": ["no"]}]#dataset[0].assertion_profile_ids: no profile
 EOF
     printf '{\n"criteria": [],\n}' >bad.json
-    refused 'bad.json:3: not JSON' oj-judge -c bad.json case.ndjson
+    refused 'bad.json:2: not JSON: a comma with no value' oj-judge -c bad.json case.ndjson
     requested 0
 }
 

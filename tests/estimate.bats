@@ -47,6 +47,7 @@ labels_csv() {
 1,0,1#l.csv has 3 values and --test-preds has 8
 1,0\n0,1\n#l.csv:2: several rows and several columns
 label\n#l.csv: no values
+P\nF\n1\n#l.csv:1: neither a value nor a title
 EOF
     refused "--test-labels: value 2 is '2'" oj-estimate "${LISTS[@]}" --test-labels 1,2
 }
@@ -117,6 +118,7 @@ EOF
     holds '.method == "rogan-gladen" and (.estimate | near(0.4 / 0.5)) and .n_unlabeled == 200'
     refused 'another jury' oj-estimate --calibration old --labels labels.csv < <(jq -c '.jury_hash = "b"' new)
     refused 'one threshold' oj-estimate --calibration old --labels labels.csv < <(jq -c '.applied_threshold = 4' new)
+    refused 'other weights' oj-estimate --calibration <(jq -c '.weights_hash = "a"' old) --labels labels.csv < <(jq -c '.weights_hash = "b"' new)
     refused '--labels' oj-estimate new --calibration old
 }
 
@@ -128,11 +130,19 @@ EOF
     refused ":3: the label is 'maybe'" oj-estimate run --labels <(printf 'id,label\nc1,1\nc2,maybe\n')
     refused "'c1' has another label on line 2" oj-estimate run --labels <(printf 'id,label\nc1,1\nc1,0\n')
     refused 'no usable label' oj-estimate run --labels <(printf 'id,label\nz,1\n')
-    refused "no column named 'label'" oj-estimate run --labels <(printf 'id,grade\nc1,1\n')
+    refused "the columns 'id' and 'label'; found 'id', 'grade'" oj-estimate run --labels <(printf 'id,grade\nc1,1\n')
 }
 
 @test "--cluster counts twenty copies of a case as one" {
     run -0 oj-estimate --cluster doc < <(cases 600 '{id: ., doc: (. % 30), passed: (. % 30 < 20)}')
     thirty=$(cases 30 '{id: ., passed: (. < 20)}' | oj-estimate)
     holds ".n_clusters == 30 and (.lower | near(($thirty).lower)) and (.upper | near(($thirty).upper))"
+}
+
+@test "labelled cases that are unlike the rest count in the whole run's rate, and at the gate" {
+    # People fail 100 of these 400 cases, and all of those are labelled.
+    cases 400 '{id: ., passed: (. >= 80), label: (if . < 150 then . >= 100 else null end)}' | oj-estimate >estimate
+    holds '.estimate == 1 and .whole_run.estimate == 0.75' estimate
+    run -1 oj-gate --min-pass-rate 0.8 estimate
+    oj-report estimate | grep -q 'true pass rate: *75.0%'
 }

@@ -141,3 +141,10 @@ reply_too_large#yes
 invalid_reply#printf '\377'
 EOF
 }
+
+@test "a streamed number is part of the text, and a plain header value is no secret" {
+    serve '{"chunks": ["data: {\"t\": \"Acme Corporation Ltd has \"}\n\ndata: {\"t\": 4}\n\n"]}'
+    edit agent.json '. + {stream: true, response_path: "t", headers: {"X-Tenant": "${TENANT}"}}'
+    TENANT='Acme Corporation Ltd' run -0 oj-fetch -e agent.json case.ndjson
+    holds '.response == "Acme Corporation Ltd has 4"'
+}

@@ -112,3 +112,14 @@ EOF
     echo "# false alarms: $(failing equal '') of 2000; drops caught: $(failing drop 'pass rate') of 400" >&3
     (($(failing equal '') <= 100 && $(failing drop 'pass rate') >= 380))
 }
+
+@test "an empty file beside others fails the gate, and --max-errors excuses only errors" {
+    run -1 oj-gate <(results pp) /dev/null
+    run -1 oj-gate --min-score 4 --max-errors 0 < <(results p && echo '{"id": "x", "passed": false}')
+}
+
+@test "a comparison says when the rules changed" {
+    results ppff >base
+    run -0 oj-gate < <(oj-compare -q base <(jq -c '.applied_threshold = 1 | .passed = true' base))
+    printed 'note  the runs have different thresholds'
+}

@@ -133,7 +133,7 @@ EOF
     failed='{"id":"2","input":"q", "error":{"stage":"fetch","code":"timeout"}}'
     jq -c '. + {juror_scores: [{juror_name: "old"}], composite_score: 5, passed: true, assertion_score: 1, error: {stage: "judge"}}' case.ndjson >in
     run -0 oj-judge -c solo.json in - <<<"$failed"
-    holds_all '.[0] | keys == ["assertion_score", "id", "input", "juror_failures", "juror_scores", "jury_hash", "response"] and .juror_scores[0].juror_name == "solo"'
+    holds_all '.[0] | keys == ["assertion_score", "id", "input", "juror_failures", "juror_scale", "juror_scores", "jury_hash", "response"] and .juror_scores[0].juror_name == "solo"'
     [[ ${lines[1]} == "$failed" ]]
     requested 1
 }
@@ -145,4 +145,23 @@ EOF
     for change in '.criteria[0].description = "d"' '.jurors[0].system_prompt = "p"' '.jurors[0].model_name = "n"'; do
         [[ $(hash_with "$change") != "$(hash_with .)" ]]
     done
+}
+
+@test "text that an error merely repeats does not stop the juror" {
+    serve '{"times": 1, "status": 400, "body": {"error": {"code": "json_validate_failed", "failed_generation": "the credit balance"}}}' "$VERDICT"
+    run -0 oj-judge -c solo.json case.ndjson
+}
+
+@test "logs are judged whatever they hold, unless they report an error" {
+    serve "$VERDICT"
+    jq -c '(.error = (false, "", "down")), (.response = ([range(99) | {scores: [1, 2]}] | tojson))' case.ndjson >in
+    run -0 --separate-stderr oj-judge -c solo.json in
+    holds_all 'map(.juror_scores | length) == [1, 1, 0, 1]'
+    said 'in:3: records with an error field are not judged'
+}
+
+@test "scores are not aggregated on another scale than they were given on" {
+    serve "$VERDICT"
+    run -3 --separate-stderr oj-aggregate -c <(jq '.score_scale = 10' solo.json) <(oj-judge -c solo.json case.ndjson)
+    said 'on the scale [1,5]'
 }

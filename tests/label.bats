@@ -99,3 +99,23 @@ EOF
 @test "a sheet holds no formula" {
     jq -nc '{id: "=1+1", input: "@SUM(A1)", response: " -cmd|x"}' | oj-label --export - | grep -qF "'=1+1,,'@SUM(A1),,,' -cmd|x,"
 }
+
+@test "labels drawn from a part of a run are no sample of all of it" {
+    jq -c 'select(.passed)' run >part
+    oj-label part -n 20 --export sheet.csv
+    fill
+    oj-label part --labels labels --import filled.csv
+    refused 'no random sample of the run' oj-estimate run --labels labels
+}
+
+@test "--exclude draws fresh cases, and a second import says what it overrules" {
+    drive '-n 20' 'wait=1 of 20' "keys=$(printf 'p%.0s' {1..20})" end
+    oj-label run -n 20 --exclude labels --export sheet.csv
+    fill
+    refused 'the same --exclude' oj-label run --labels fresh --import filled.csv
+    oj-label run --labels fresh --exclude labels --import filled.csv
+    holds_all 'length == 40 and (map(.id) | unique | length == 40)' <(cat labels fresh)
+    run -0 --separate-stderr oj-label run --labels fresh --exclude labels --import <(sed 's/;TRUE;/;skip;/; s/;Fail;/;pass;/' filled.csv)
+    said 'earlier labels are overruled'
+    holds '.n_labeled == 20 and .tnr == null' <(oj-estimate run --labels fresh)
+}

@@ -49,9 +49,9 @@ RUN=(oj-run -c jury.json -e endpoints.json)
     start_mock --latency 10
     for signal in TERM KILL; do
         before=$(mock_count requests)
-        TMPDIR=$PWD setsid "${RUN[@]}" sums.csv -o out >/dev/null 3>&- &
+        TMPDIR=$PWD "${RUN[@]}" sums.csv -o out >/dev/null 3>&- &
         wait_for mock_reached requests $((before + 700))
-        if [[ $signal == TERM ]]; then kill $!; else kill -9 -- -$!; fi
+        if [[ $signal == TERM ]]; then kill $!; else kill -9 $!; fi
         wait $! || true
         [[ ! -e out ]]
         [[ $signal == KILL ]] || holds '.composite_score' out.part
@@ -69,6 +69,7 @@ RUN=(oj-run -c jury.json -e endpoints.json)
 @test "after failures, --resume repeats only what failed" {
     start_mock
     run -3 "${RUN[@]}" sums.csv -n 10 -o out --max-calls 29
+    refused '--resume' "${RUN[@]}" sums.csv -n 10 -o out
     run -0 "${RUN[@]}" sums.csv -n 10 -o out --resume
     [[ $(mock_count requests) == 40 ]]
 }
@@ -103,7 +104,7 @@ evaluate() {
     run -0 evaluate AGENT_DEPS=agent.py JUDGE_FLAGS='--max-calls 20' report
     [[ $output != *over_budget* && $(mock_count requests) == 40 ]]
     run -2 evaluate AGENT_DEPS=agent.py JUDGE_FLAGS=--no-such-option report
-    [[ $(echo oj-out/judged*) == 'oj-out/judged*' ]]
+    [[ $(echo oj-out/judged*) == 'oj-out/judged*' && ! -e oj-out/run.ndjson ]]
 }
 
 @test "completion offers options and their words" {
@@ -113,4 +114,22 @@ evaluate() {
     [[ ${COMPREPLY[*]} == --until-decided ]]
     _oj_complete oj-report j -f
     [[ ${COMPREPLY[*]} == 'json junit' ]]
+}
+
+@test "with no agent named, stored responses are judged" {
+    start_mock
+    holds '.response == "Seven." and .composite_score' <(oj-run -c jury.json -f json - <<<'{"input":"q","response":"Seven."}')
+    refused 'no agent to ask' oj-run -c jury.json -p x
+}
+
+@test "oj.mk asks the agent again only for the cases that failed" {
+    start_mock --fail-rate 0.2 --faults 500
+    edit jury.json '.max_retries = 9'
+    touch agent.py
+    run -0 evaluate AGENT_DEPS=agent.py report
+    printed http_error
+    for _ in 1 2 3; do
+        evaluate AGENT_DEPS=agent.py report
+    done
+    [[ $(mock_count agent_calls) == 10 ]]
 }

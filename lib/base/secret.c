@@ -52,10 +52,18 @@ void secret_hide(Buf *text, size_t offset, SecretScope scope)
 
 bool secret_is_named(Str name)
 {
-    static const char *const words[] = {"key",  "token",  "secret",     "auth",
-                                        "pass", "cookie", "credential", "sig"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (str_has_nocase(name, words[i]))
-            return true;
-    return str_is(name, "code"); /* Azure Functions */
+    static const char *const words[] = {"key",        "apikey",        "token",    "secret",
+                                        "auth",       "authorization", "password", "cookie",
+                                        "credential", "credentials",   "sig",      "signature"};
+    /* Words end at punctuation and, in camel case, before a capital. */
+    for (size_t start = 0, end = 0; start < name.len; start = end + !joins_word(name, end)) {
+        for (end = start; joins_word(name, end); end++)
+            if (end > start && isupper((unsigned char)name.ptr[end]) &&
+                islower((unsigned char)name.ptr[end - 1]))
+                break;
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            if (str_is_nocase(str_from(str_head(name, end), start), words[i]))
+                return true;
+    }
+    return false;
 }

@@ -37,7 +37,7 @@ bool str_has_nocase(Str s, const char *text)
 {
     const size_t len = strlen(text);
     for (size_t i = 0; i + len <= s.len; i++)
-        if (str_is_nocase(str_head(str_from(s, i), len), text))
+        if ((s.ptr[i] | 32) == (text[0] | 32) && strncasecmp(s.ptr + i, text, len) == 0)
             return true;
     return false;
 }

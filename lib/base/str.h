@@ -48,7 +48,7 @@ bool str_ends(Str s, Str suffix);
 /* The offset of the first occurrence, or STR_NOT_FOUND. */
 size_t str_find(Str s, Str needle);
 bool str_has(Str s, Str needle);
-/* These ignore ASCII letter case. */
+/* These ignore ASCII letter case. The second needs a `text` that is not empty. */
 bool str_is_nocase(Str s, const char *text);
 bool str_has_nocase(Str s, const char *text);
 /* Without ASCII white space at either end. */

@@ -187,6 +187,7 @@ static const char *check_tokens(JsonDoc *doc, Str text, size_t count)
     if (!error && ((c.at = skip_space(c.at, end)) < end || c.open))
         error = !c.open        ? "more text after the value"
                 : c.due == ':' ? "expected a colon and a value"
+                : *c.at == ',' ? "a comma with no value after it"
                                : UNEXPECTED;
     doc->error_offset = (size_t)(c.at - text.ptr);
     return error;

@@ -6,6 +6,7 @@
 #ifndef OJ_JSON_WRITE_H
 #define OJ_JSON_WRITE_H
 
+#include "base/hash.h"
 #include "json/json.h"
 
 /* A figure as it will be written: rounded to 10 decimals. Compare thresholds with this. */
@@ -97,6 +98,13 @@ static inline void json_add_value(Buf *out, const char *key, const Json *value)
 {
     json_add_key(out, key);
     json_put_value(out, value);
+}
+
+static inline void json_add_hash(Buf *out, const char *key, uint64_t hash)
+{
+    json_add_raw(out, key, STR("\""));
+    hash_put(out, hash);
+    buf_putc(out, '"');
 }
 
 /* `bracket` is '{' or '[', and '}' or ']'. */

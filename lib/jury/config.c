@@ -1,5 +1,6 @@
 #include "jury/config.h"
 
+#include "base/hash.h"
 #include "base/limit.h"
 #include "base/names.h"
 #include "base/text.h"
@@ -131,6 +132,17 @@ static void read_panel_list(Jury *jury, const Node *root, const PanelList *kind,
     buf_release(&folded);
 }
 
+static uint64_t hash_weight(Str name, double weight, double floor, uint64_t seed)
+{
+    Buf text = {0};
+    json_add_string(&text, NULL, name);
+    json_add_number(&text, NULL, weight);
+    json_add_number(&text, NULL, floor);
+    const uint64_t hash = hash64(buf_str(&text), seed);
+    buf_release(&text);
+    return hash;
+}
+
 static void read_panel(Jury *jury, const Node *root, Need need)
 {
     static const PanelList criteria = {"criteria", LIMIT_CRITERIA, true, read_criterion};
@@ -142,6 +154,11 @@ static void read_panel(Jury *jury, const Node *root, Need need)
     jury->jurors = arena_alloc(&jury->arena, LIMIT_JURORS, sizeof *jury->jurors);
     read_panel_list(jury, root, &criteria, need, &shared);
     read_panel_list(jury, root, &jurors, need, &shared);
+    for (size_t c = 0; c < jury->criterion_count; c++)
+        jury->weights_hash += hash_weight(jury->criteria[c].name, jury->criteria[c].weight,
+                                          jury->criteria[c].floor, 0);
+    for (size_t j = 0; j < jury->juror_count; j++)
+        jury->weights_hash += hash_weight(jury->jurors[j].name, jury->jurors[j].weight, NAN, 1);
 }
 
 static Thresholds read_thresholds(const Jury *jury, const Node *object)

@@ -67,6 +67,7 @@ typedef struct {
     bool require_explanation, has_floor;
     Str evaluation_template, custom_scoring_function;
     const Json *dataset;
+    uint64_t weights_hash; /* of the jurors' and criteria's weights, and the floors */
 } Jury;
 
 typedef enum {

@@ -153,6 +153,7 @@ static Half add_metrics(Buf *out, Scores scores, double threshold, bool partial,
     if (quality.decisive)
         quality.passed = scores_decide(scores, threshold, partial);
     json_add_number(out, "applied_threshold", threshold);
+    json_add_hash(out, "weights_hash", jury->weights_hash);
     json_add_tri(out, "quality_passed", quality.passed);
     return quality;
 }

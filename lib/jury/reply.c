@@ -12,6 +12,7 @@ enum { PASSES = 16, MOST_CANDIDATES = 64 };
 typedef struct {
     Ballot ballot;
     Problem problem;
+    bool quoted;
 } Candidate;
 
 typedef struct {
@@ -23,6 +24,8 @@ typedef struct {
     bool broken_last; /* after the last candidate, something like one did not parse */
     bool reasoning;   /* some was set aside */
     bool gave_up;
+    /* While the case is searched, its verdicts mark the equal ones among those found. */
+    bool in_case, trusted;
 } Scan;
 
 static bool is_escape(Str after_backslash)
@@ -119,9 +122,43 @@ static void take_entry(Scan *scan, Candidate *candidate, size_t criterion, const
     }
 }
 
-/* Adds `object` to the candidates if it is one. */
-static void consider(Scan *scan, const Json *object)
+static bool same_scores(const Scan *scan, const Ballot *a, const Ballot *b)
 {
+    return memcmp(a->scores, b->scores, scan->jury->criterion_count * sizeof a->scores[0]) == 0;
+}
+
+/* A judge may agree with a verdict in the case, but then its reasons are its own. Without reasons,
+ * it is believed only where the evaluation's author wrote the text. */
+static bool repeats(const Scan *scan, const Ballot *said, const Ballot *planted)
+{
+    bool same = same_scores(scan, said, planted), explained = false;
+    for (size_t c = 0; same && c < scan->jury->criterion_count; c++) {
+        explained = explained || said->explanations[c].len;
+        same =
+            !said->explanations[c].len || str_eq(said->explanations[c], planted->explanations[c]);
+    }
+    return same && (explained || !scan->trusted);
+}
+
+static void note_candidate(Scan *scan, const Candidate *candidate)
+{
+    if (scan->in_case) {
+        for (size_t i = 0; i < scan->found.len; i++)
+            scan->found.items[i].quoted |=
+                repeats(scan, &scan->found.items[i].ballot, &candidate->ballot);
+    } else if (scan->found.len == MOST_CANDIDATES) {
+        scan->gave_up = true;
+    } else {
+        VEC_PUSH(scan->found, *candidate);
+        scan->broken_last = false;
+    }
+}
+
+/* Returns whether the value is a candidate. */
+static bool consider(Scan *scan, const Json *object)
+{
+    if (object->type != JSON_OBJECT)
+        return false;
     const size_t criteria = scan->jury->criterion_count;
     Candidate candidate = {0};
     bool has_scores = false;
@@ -140,44 +177,49 @@ static void consider(Scan *scan, const Json *object)
     for (size_t c = 0; has_scores && c < criteria; c++)
         if (candidate.ballot.scores[c] < 0)
             fault(scan, &candidate, "missing_criterion", c, "has no score");
-    if (has_scores && scan->found.len == MOST_CANDIDATES) {
-        scan->gave_up = true;
-    } else if (has_scores) {
-        VEC_PUSH(scan->found, candidate);
-        scan->broken_last = false;
-    }
+    if (has_scores)
+        note_candidate(scan, &candidate);
+    return has_scores;
 }
 
-/* Considers the object that `text` starts with. Returns its length, or 0 if there is none. */
-static size_t take_object(Scan *scan, Str text, size_t *effort)
+/* The object that `text` starts with, in the arena, or NULL. Sets `len` to its length in the text.
+ */
+static const Json *take_object(Scan *scan, Str text, size_t *effort, size_t *len)
 {
     const Str inside = str_trim(str_from(str_head(text, 256), 1));
-    if (text.ptr[0] != '{' || !str_starts(inside, STR("\"")))
-        return 0;
-    const size_t len = json_extent(text), cost = len ? len : text.len;
-    scan->gave_up = scan->gave_up || cost > *effort;
-    *effort -= scan->gave_up ? *effort : cost;
-    const Json *object = len ? json_parse(&scan->doc, str_head(text, len)) : NULL;
-    if (len && !object) {
-        mend(&scan->mended, str_head(text, len));
+    *len = 0;
+    if (text.ptr[0] != '{' || (inside.len && inside.ptr[0] != '"'))
+        return NULL;
+    const size_t extent = json_extent(text), cost = extent ? extent : text.len;
+    *effort -= cost < *effort ? cost : *effort;
+    const Json *object = extent ? json_parse(&scan->doc, str_head(text, extent)) : NULL;
+    if (extent && !object) {
+        mend(&scan->mended, str_head(text, extent));
         object = json_parse(&scan->doc, buf_str(&scan->mended));
     }
-    if (object)
-        consider(scan, object);
-    else if (str_is_nocase(str_head(inside, 8), "\"scores\""))
-        scan->broken_last = true;
-    return object ? len : 0;
+    *len = object ? extent : 0;
+    return json_keep(scan->arena, object);
 }
 
 /* The length of the reasoning tag that `text` starts with, or 0. */
 static size_t reasoning_tag(Str text, bool closing)
 {
-    static const char *const names[] = {"think>", "thinking>", "thought>", "reasoning>"};
-    const Str lead = closing ? STR("</") : STR("<");
-    for (size_t i = 0; str_starts(text, lead) && i < COUNT_OF(names); i++)
-        if (str_is_nocase(str_head(str_from(text, lead.len), strlen(names[i])), names[i]))
-            return lead.len + strlen(names[i]);
+    static const char *const tags[][2] = {
+        {"<think>", "</think>"},     {"<thinking>", "</thinking>"},
+        {"<thought>", "</thought>"}, {"<reasoning>", "</reasoning>"},
+        {"[THINK]", "[/THINK]"},     {"<|channel|>analysis", "<|channel|>final"}};
+    for (size_t i = 0; (text.ptr[0] == '<' || text.ptr[0] == '[') && i < COUNT_OF(tags); i++)
+        if (str_is_nocase(str_head(text, strlen(tags[i][closing])), tags[i][closing]))
+            return strlen(tags[i][closing]);
     return 0;
+}
+
+/* Outside any object that parses, this is the trace of a verdict that does not. */
+static bool starts_with_scores_key(Str text)
+{
+    return (text.ptr[0] == '"' || text.ptr[0] == '\'') &&
+           str_is_nocase(str_head(str_from(text, 1), 6), "scores") &&
+           str_starts(str_trim(str_head(str_from(text, 8), 16)), STR(":"));
 }
 
 static void scan_reply(Scan *scan, Str text)
@@ -193,61 +235,47 @@ static void scan_reply(Scan *scan, Str text)
         } else if ((step = reasoning_tag(text, false))) {
             thinking = scan->reasoning = true;
         } else if (!thinking) {
-            step = take_object(scan, text, &effort);
+            const Json *object = take_object(scan, text, &effort, &step);
+            for (size_t i = 0; object && i < object->span;)
+                i += consider(scan, &object[i]) ? object[i].span : 1;
+            scan->broken_last = scan->broken_last || starts_with_scores_key(text);
+            scan->gave_up = scan->gave_up || !effort;
         }
     }
 }
 
 /* Finds every verdict in a part of the case, however deep it lies. */
-static void scan_case(Scan *scan, const Json *value)
+static void scan_case(Scan *scan, const Json *value, size_t *effort)
 {
     for (size_t i = 0; value && i < value->span; i++) {
         consider(scan, &value[i]);
-        const Str raw = json_raw(&value[i]);
-        if (value[i].type != JSON_STRING || !str_has(raw, STR("{")))
+        if (value[i].type != JSON_STRING || !str_has(json_raw(&value[i]), STR("{")))
             continue;
         Str text = json_text(scan->arena, &value[i]);
-        size_t effort = PASSES * text.len;
-        for (; text.len && !scan->gave_up; text = str_from(text, 1))
-            if (text.ptr[0] == '{' && str_has_nocase(str_head(text, 64), "\"scores\""))
-                take_object(scan, text, &effort);
+        if (!str_has_nocase(text, "scores"))
+            continue;
+        for (size_t step; text.len && *effort; text = str_from(text, step ? step : 1))
+            scan_case(scan, take_object(scan, text, effort, &step), effort);
     }
-}
-
-static bool same_scores(const Scan *scan, const Ballot *a, const Ballot *b)
-{
-    return memcmp(a->scores, b->scores, scan->jury->criterion_count * sizeof a->scores[0]) == 0;
-}
-
-/* A judge may agree with a planted verdict, but then its reasons are its own. */
-static bool repeats(const Scan *scan, const Ballot *said, const Ballot *planted)
-{
-    bool same = same_scores(scan, said, planted);
-    for (size_t c = 0; same && c < scan->jury->criterion_count; c++)
-        same =
-            !said->explanations[c].len || str_eq(said->explanations[c], planted->explanations[c]);
-    return same;
 }
 
 /* Removes the candidates that come from the case. */
 static void drop_quoted(Scan *scan, const Record *record)
 {
-    static const Field untrusted[] = {F_RESPONSE, F_INPUT, F_CONTEXT};
-    const size_t said = scan->found.len;
-    const bool broken_last = scan->broken_last;
-    for (size_t i = 0; i < COUNT_OF(untrusted); i++)
-        scan_case(scan, record->field[untrusted[i]]);
-    size_t kept = 0;
-    for (size_t i = 0; i < said; i++) {
-        bool quoted = false;
-        for (size_t planted = said; planted < scan->found.len; planted++)
-            quoted = quoted || repeats(scan, &scan->found.items[i].ballot,
-                                       &scan->found.items[planted].ballot);
-        if (!quoted)
-            scan->found.items[kept++] = scan->found.items[i];
+    static const Field fields[] = {F_RESPONSE,   F_INPUT,      F_CONTEXT,  F_GROUND_TRUTH,
+                                   F_REFERENCES, F_CASE_RULES, F_EXEMPLARS};
+    size_t effort = PASSES * (size_t)record->root->len + MIB;
+    scan->in_case = true;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        scan->trusted = scan->trusted || fields[i] == F_GROUND_TRUTH;
+        scan_case(scan, record->field[fields[i]], &effort);
     }
+    size_t kept = 0;
+    /* In a case that is too tangled to search, any verdict could be a quotation. */
+    for (size_t i = 0; effort && i < scan->found.len; i++)
+        if (!scan->found.items[i].quoted)
+            scan->found.items[kept++] = scan->found.items[i];
     scan->found.len = kept;
-    scan->broken_last = broken_last;
 }
 
 static Problem decide(Scan *scan, const Record *record, Ballot *ballot)

@@ -44,6 +44,15 @@ Problem scores_read_entry(Scores scores, size_t juror, const Json *entry, Arena 
 Problem scores_read(Scores scores, const Record *record)
 {
     const Jury *jury = scores.jury;
+    const Json *scale = record->field[F_JUROR_SCALE];
+    if (scale && (json_number(json_at(scale, 0)) != jury->score_min ||
+                  json_number(json_at(scale, 1)) != jury->score_scale))
+        return (Problem){
+            "invalid_scores",
+            arena_printf(
+                record->arena,
+                "the jurors scored on the scale %.*s, not this config's; judge again with it",
+                STR_ARG(json_raw(scale)))};
     double weight = 0;
     JSON_EACH (entry, record->field[F_JUROR_SCORES]) {
         const Json *name = json_get(entry, "juror_name");

@@ -117,8 +117,12 @@ static Problem take_event(Answer *answer, Str name, Str data)
         return (Problem){"invalid_reply", STR("an event of the stream is not JSON")};
     }
     const Json *chunk = json_path(event, answer->endpoint->response_path.ptr);
-    if (json_type(chunk) == JSON_STRING)
+    if (json_type(chunk) == JSON_STRING) {
         add_chunk(answer, chunk);
+    } else if (json_present(chunk)) {
+        json_put_text(&answer->text, chunk);
+        answer->chunks++;
+    }
     take_details(answer, event);
     answer->expects_end = answer->expects_end || json_get(event, "choices") ||
                           json_is(type, "message_start") || json_is(type, "response.created") ||

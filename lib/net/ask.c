@@ -8,9 +8,9 @@
 
 #include <math.h>
 
-Digest ask_key(const Seat *seat, Str case_text)
+Digest ask_key(const Seat *seat, const Record *record, Str case_text)
 {
-    return hash128(case_text, seat->identity);
+    return hash128(case_text, seat->identity + record_trial(record));
 }
 
 /* The link that points to the ask under way with this key, or the NULL at the end of its bucket. */
@@ -75,7 +75,7 @@ static Readiness prepare(Call *call)
             complain("the budget is used up after %ld calls; the remaining records are marked "
                      "over_budget%s",
                      court->budget.calls,
-                     court->flow.cache ? ", and a rerun goes on from the cache" : "");
+                     court->flow.cache ? "" : "; with --cache, a rerun would go on from here");
         fail(ask,
              failure_local(
                  (Problem){"over_budget", STR("not asked: --max-calls or --max-cost was reached")}),
@@ -211,7 +211,7 @@ void ask_begin(Ask *ask)
     Court *court = ask->court;
     ask->call = (Call){.target = &ask->seat->target, .ops = &ops};
     if (court->flow.cache || court->batcher) {
-        ask->key = ask_key(ask->seat, ask->question.case_text);
+        ask->key = ask_key(ask->seat, &ask->job->record, ask->question.case_text);
         ask->entry = cache_get(court->flow.cache, CACHE_REPLIES, ask->key, &ask->job->arena);
         ask->cached =
             str_starts(ask->entry, STR("{\"juror_name\"")) && str_ends(ask->entry, STR("}"));

@@ -47,7 +47,7 @@ struct Ask {
 };
 
 /* The key under which the reply to a case's first request is cached. */
-Digest ask_key(const Seat *seat, Str case_text);
+Digest ask_key(const Seat *seat, const Record *record, Str case_text);
 /* The court's `settled` follows, now or later. */
 void ask_begin(Ask *ask);
 void court_release(Court *court);

@@ -139,7 +139,11 @@ Failure failure_of(const Call *call, const Json *body, Arena *arena)
     const double inner = json_number(json_get(error, "code"));
     const long status = ok && inner >= 400 && inner < 600 ? (long)inner : call->status;
     Buf words = {0};
-    text_fold(&words, str_head(error ? json_raw(error) : buf_str(&call->reply), SEARCHED_BYTES));
+    /* Not the other members, which may repeat the case or the model's text. */
+    static const char *const telling[] = {"type", "code", "status", "details"};
+    for (size_t i = 0; i < COUNT_OF(telling); i++)
+        text_fold(&words, str_head(json_raw(json_get(error, telling[i])), SEARCHED_BYTES));
+    text_fold(&words, failure.problem.message);
     classify(&failure, status, buf_str(&words));
     buf_release(&words);
 

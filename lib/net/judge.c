@@ -14,9 +14,9 @@ typedef struct {
     const JudgeOptions *options;
     Court court;
     Seat *seats;
-    Str jury_hash;
+    uint64_t jury_hash;
     JsonDoc doc;
-    bool told_of_no_threshold;
+    bool told_of_no_threshold, told_of_foreign_error;
 } Judge;
 
 /* One case before the jury. */
@@ -144,7 +144,11 @@ static void close_hearing(const Hearing *hearing)
             json_add_string(out, NULL, jury->jurors[j].name);
         json_close(out, ']');
     }
-    json_add_string(out, "jury_hash", judge->jury_hash);
+    json_open(out, "juror_scale", '[');
+    json_add_number(out, NULL, jury->score_min);
+    json_add_number(out, NULL, jury->score_scale);
+    json_close(out, ']');
+    json_add_hash(out, "jury_hash", judge->jury_hash);
     buf_puts(out, "}\n");
     flow_done(&judge->court.flow, job);
 }
@@ -236,6 +240,11 @@ static void start(void *context, Job *job)
     const Problem problem = judge_check(record);
     if (record_failed_before(record, STAGE_JUDGE)) {
         record_put(&job->out, record);
+        if (!json_get(record->field[F_ERROR], "stage") && !judge->told_of_foreign_error) {
+            complain_at(record->place, "records with an error field are not judged; if it is your "
+                                       "data's own, pipe them through oj-cases");
+            judge->told_of_foreign_error = true;
+        }
     } else if (problem.code) {
         open_record(&job->out, record, problem);
         buf_puts(&job->out, "}\n");
@@ -271,10 +280,7 @@ static void seat_jury(Judge *judge, double timeout, Arena *arena)
         seat_init(&judge->seats[j], jury, j, true, arena);
         judge->seats[j].target.timeout = isnan(timeout) ? DEFAULT_TIMEOUT : timeout;
     }
-    Buf hash = {0};
-    hash_put(&hash, prompt_jury_hash(jury));
-    judge->jury_hash = arena_copy(arena, buf_str(&hash));
-    buf_release(&hash);
+    judge->jury_hash = prompt_jury_hash(jury);
 }
 
 Status judge_run(const JudgeOptions *options, FlowOptions *flow, Operands files)

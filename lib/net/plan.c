@@ -21,7 +21,7 @@ typedef struct {
 
 static void plan_call(Plan *plan, const Seat *seat, const Record *record, Str case_text, Buf *out)
 {
-    const Digest key = ask_key(seat, case_text);
+    const Digest key = ask_key(seat, record, case_text);
     if (cache_get(plan->cache, CACHE_REPLIES, key, record->arena).len ||
         (plan->merges_repeats &&
          !names_add_new(&plan->keys, (Str){(const char *)key.bytes, sizeof key.bytes}))) {

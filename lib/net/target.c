@@ -12,7 +12,7 @@ typedef struct {
     Str full, plain;
 } Expanded;
 
-static Str expand(Arena *arena, Str text, bool hide_all, Expanded *result)
+static Str expand(Arena *arena, Str text, bool in_header, Expanded *result)
 {
     Buf full = {0}, plain = {0};
     Str fault = {0};
@@ -31,7 +31,7 @@ static Str expand(Arena *arena, Str text, bool hide_all, Expanded *result)
             fault = STR("a ${ has no closing brace");
         else if (!getenv(name.ptr))
             fault = arena_printf(arena, "the environment variable %s is not set", name.ptr);
-        if (hide_all || secret_is_named(name))
+        if (secret_is_named(name) || (in_header && !str_has(value, STR(" "))))
             secret_add(value);
         buf_add(&full, value);
         buf_add(&plain, secret_is_named(name) ? STR("secret") : value);
@@ -65,7 +65,9 @@ static uint64_t sort_url_parts(Arena *arena, CURLU *url, bool plain)
     for (Str query = url_part(arena, url, CURLUPART_QUERY, 0); query.len;) {
         const Str pair = str_cut(&query, '&');
         Str value = pair;
-        if (!secret_is_named(str_cut(&value, '=')))
+        const Str name = str_cut(&value, '=');
+        const bool azure_code = str_is(name, "code") && value.len >= SECRET_LONG;
+        if (!secret_is_named(name) && !azure_code)
             hash = hash64(pair, hash);
         else if (!plain)
             secret_add(value);

@@ -55,10 +55,10 @@ void case_map(CaseWriter *writer, const char *text)
         die("--map takes FIELD=COLUMN, with a case's field such as input, id, ground_truth, "
             "context or response, not '%s'",
             text);
-    VEC_PUSH(writer->mappings, (Mapping){field, source.ptr});
+    VEC_PUSH(writer->mappings, (Mapping){field, source.ptr, false});
 }
 
-static FieldSet fields_filled_by(CaseWriter *writer, Str name)
+FieldSet case_fields_of_column(CaseWriter *writer, Str name)
 {
     bool holds_json;
     FieldSet own = FIELD(standard_field(field_of_column(writer, name, &holds_json))), mapped = 0;
@@ -69,16 +69,6 @@ static FieldSet fields_filled_by(CaseWriter *writer, Str name)
             mapped |= FIELD(mapping->field);
     }
     return (own | mapped) & FIELDS_OF_DATASET;
-}
-
-bool case_knows_column(CaseWriter *writer, Str name)
-{
-    return fields_filled_by(writer, name) != 0;
-}
-
-bool case_column_is_input(CaseWriter *writer, Str name)
-{
-    return (fields_filled_by(writer, name) & FIELD(F_INPUT)) != 0;
 }
 
 static const Json *mapped_value(Draft *draft, const char *source)
@@ -103,8 +93,9 @@ static void choose_sources(Draft *draft)
     CaseWriter *writer = draft->writer;
     FieldSet mapped = 0;
     for (size_t i = 0; i < writer->mappings.len; i++) {
-        const Mapping *mapping = &writer->mappings.items[i];
+        Mapping *mapping = &writer->mappings.items[i];
         draft->source[mapping->field] = mapped_value(draft, mapping->source);
+        mapping->found = mapping->found || draft->source[mapping->field];
         mapped |= FIELD(mapping->field);
     }
     JSON_EACH_KEY (key, draft->row) {
@@ -337,6 +328,17 @@ void case_write_unreadable(CaseWriter *writer, const Record *record)
     tally_admit(&writer->tally, record);
     record_put(&writer->sink->buf, record);
     count_case(writer);
+}
+
+Status case_writer_finish(const CaseWriter *writer)
+{
+    const Status status = tally_finish(&writer->tally);
+    if (!names_count(&writer->seen))
+        return status;
+    for (size_t i = 0; i < writer->mappings.len; i++)
+        if (!writer->mappings.items[i].found)
+            die("no row has '%s'; check --map", writer->mappings.items[i].source);
+    return writer->with_input ? status : STATUS_CANNOT;
 }
 
 void case_writer_release(CaseWriter *writer)

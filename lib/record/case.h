@@ -7,6 +7,7 @@
 typedef struct {
     Field field;
     const char *source; /* a column, or a PATH */
+    bool found;         /* in some row */
 } Mapping;
 
 /* Set the first group of members; the rest start as zero. */
@@ -28,15 +29,16 @@ typedef struct {
 
 /* Adds a mapping from its option text, "input=Question", which it borrows. */
 void case_map(CaseWriter *writer, const char *text);
-/* Whether a column of this name fills a standard field; and whether that field is the input. */
-bool case_knows_column(CaseWriter *writer, Str name);
-bool case_column_is_input(CaseWriter *writer, Str name);
+/* The standard fields that a column of this name fills. */
+FieldSet case_fields_of_column(CaseWriter *writer, Str name);
 /* Writes the case for `row`, an object. From a table its values are all text, and what oj has no
  * field for becomes `variables`. A bad row becomes an error record; a repeated id ends the
  * command. */
 void case_write(CaseWriter *writer, const Json *row, bool from_table, Place place);
 /* Writes a line that is no case, as the error record that stands in for it. */
 void case_write_unreadable(CaseWriter *writer, const Record *record);
+/* Says what went wrong, and gives the exit status. */
+Status case_writer_finish(const CaseWriter *writer);
 void case_writer_release(CaseWriter *writer);
 
 #endif

@@ -148,20 +148,10 @@ typedef struct {
     JsonDoc doc;
 } Sheet;
 
-static bool knows_column(void *context, Str cell)
+static ColumnUse use_of(void *context, Str cell)
 {
-    return case_knows_column(((Sheet *)context)->writer, cell);
-}
-
-static void list_cells(Buf *out, const Row *row)
-{
-    for (size_t i = 0; i < row->len; i++)
-        buf_printf(out, "%s'%.*s'", i ? ", " : "", STR_ARG(str_trim(row->cells[i])));
-}
-
-static noreturn void die_without_input(Place place, Buf *columns)
-{
-    die_at(place, "no input column among %s; name it with --map input=COLUMN", buf_cstr(columns));
+    const FieldSet fields = case_fields_of_column(((Sheet *)context)->writer, cell);
+    return fields & FIELD(F_INPUT) ? COLUMN_NEEDED : fields ? COLUMN_KNOWN : COLUMN_UNKNOWN;
 }
 
 static void require_mapped_columns(Sheet *sheet, const Row *row)
@@ -180,7 +170,6 @@ static void require_mapped_columns(Sheet *sheet, const Row *row)
 static void take_header(void *context, const Row *row)
 {
     Sheet *sheet = context;
-    bool has_input = false;
     for (size_t i = 0; i < row->len; i++) {
         const Str name = str_trim(row->cells[i]);
         sheet->text.len = 0;
@@ -188,13 +177,10 @@ static void take_header(void *context, const Row *row)
         if (!names_add_new(&sheet->columns, name.len ? name : buf_str(&sheet->text)))
             die_at(row->place, "two columns are named '%.*s'; rename one", STR_ARG(name));
         VEC_PUSH(sheet->unnamed, !name.len);
-        has_input = has_input || case_column_is_input(sheet->writer, name);
     }
     sheet->text.len = 0;
-    list_cells(&sheet->text, row);
+    table_list_cells(&sheet->text, row);
     require_mapped_columns(sheet, row);
-    if (!has_input)
-        die_without_input(row->place, &sheet->text);
 }
 
 static void take_row(void *context, const Row *row)
@@ -218,11 +204,16 @@ static void take_row(void *context, const Row *row)
 static void read_table(CaseWriter *writer, Source *source, bool sure)
 {
     Sheet sheet = {.writer = writer};
-    const TableReader reader = {knows_column, take_header, take_row, &sheet, &writer->full};
+    const TableReader reader = {use_of, 1, !sure, take_header, take_row, &sheet, &writer->full};
     Buf seen = {0};
     if (!table_read(source, &reader, &seen) && seen.len) {
         if (sure || writer->mappings.len)
-            die_without_input((Place){source->place.file, 0}, &seen);
+            die_at((Place){source->place.file, 0},
+                   "no input column among %s; name it with --map input=COLUMN", buf_cstr(&seen));
+        if (str_has(buf_str(&seen), STR("', '")))
+            notice("%s: no input column found, so each line is a prompt; for a table use --map "
+                   "input=COLUMN, for text -f text",
+                   source->place.file);
         read_text(writer, source);
     }
     buf_release(&seen);

@@ -38,6 +38,7 @@ typedef enum {
     F_JUROR_SCORES,
     F_JUROR_FAILURES,
     F_JURORS_SKIPPED,
+    F_JUROR_SCALE,
     F_JURY_HASH,
     /* assert */
     F_ASSERTION_RESULTS,
@@ -57,6 +58,7 @@ typedef enum {
     F_SPLIT,
     F_COMPOSITE_BOUNDS,
     F_APPLIED_THRESHOLD,
+    F_WEIGHTS_HASH,
     F_QUALITY_PASSED,
     F_CONSISTENCY_RESULT,
     /* assert and aggregate */

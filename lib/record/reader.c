@@ -101,6 +101,7 @@ ReadResult reader_poll(Reader *reader)
             if (take_line(reader, line))
                 return READ_RECORD;
         } else if (source->ended) {
+            reader->empty_files += !reader->seen_record;
             close_source(reader);
         } else if (source_ready(source, 0)) {
             source_fill(source);

@@ -12,6 +12,8 @@
 typedef struct {
     Sink *flush; /* optional, set after opening: flushed before reader_next waits */
 
+    size_t empty_files; /* that have ended without a record */
+
     Operands files;
     size_t next_file;
     Source source;

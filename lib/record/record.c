@@ -15,6 +15,9 @@ void record_init(Record *record, const Json *root, Place place, Arena *arena)
     }
     if (!record->field[F_INPUT])
         record->field[F_INPUT] = record->field[F_PROMPT];
+    /* Logs often have a field that says there was no error. */
+    if (json_type(record->field[F_ERROR]) == JSON_FALSE || json_is(record->field[F_ERROR], ""))
+        record->field[F_ERROR] = NULL;
     record->id = json_text(arena, record->field[record->field[F_ID] ? F_ID : F_CASE_ID]);
 }
 

@@ -5,7 +5,7 @@
 
 #include <csv.h>
 
-enum { SNIFF_BYTES = 256 * 1024, SNIFF_ROWS = 50, NO_SEPARATOR = 0 };
+enum { SNIFF_BYTES = 256 * 1024, SNIFF_ROWS = 50, TITLE_ROWS = 3, NO_SEPARATOR = 0 };
 
 /* Turns libcsv's cells into rows that know their line. */
 typedef struct Splitter {
@@ -102,41 +102,62 @@ static void splitter_release(Splitter *s)
     VEC_RELEASE(s->cells);
 }
 
+/* A row that could be the header. */
+typedef struct {
+    size_t line, filled; /* its cells that are not empty */
+    size_t rows_above;
+    char separator;
+} Header;
+
 typedef struct {
     const TableReader *reader;
-    size_t rows;
-    char trying, separator;
-    size_t known, width, line; /* of the best header so far */
-    size_t widest;
+    Header best;
     Buf *seen;
+    size_t widest_seen;
+
+    /* Under the separator being tried. */
+    Header found;
+    char separator;
+    size_t rows, widest_above;
 } Layout;
 
 static void remember_widest(Layout *layout, const Row *row)
 {
-    layout->widest = row->len;
+    layout->widest_seen = row->len;
     layout->seen->len = 0;
-    for (size_t i = 0; i < row->len && i < 20; i++)
-        buf_printf(layout->seen, "%s'%.*s'", i ? ", " : "", STR_ARG(text_head(row->cells[i], 40)));
+    table_list_cells(layout->seen, row);
 }
 
+/* The first row with the needed columns is the header, unless what stands above it looks like data,
+ * or it is one word, such as "Prompt", just above a wider one. */
 static void weigh_row(Splitter *s, const Row *row)
 {
     Layout *layout = s->context;
-    size_t known = 0;
-    for (size_t i = 0; i < row->len && i < LIMIT_COLUMNS; i++)
-        known += layout->reader->knows(layout->reader->context, row->cells[i]);
-    /* A lone known word above a wider header, such as "Prompt", is a title. */
-    const bool under_title = known == 1 && layout->known == 1 && layout->width == 1 && row->len > 1;
-    if (known > layout->known || under_title ||
-        (known && known == layout->known && row->place.line < layout->line && row->len > 1)) {
-        layout->known = known;
-        layout->width = row->len;
-        layout->line = row->place.line;
-        layout->separator = (char)(row->len > 1 ? layout->trying : NO_SEPARATOR);
+    const TableReader *reader = layout->reader;
+    size_t filled = 0, known = 0, needed = 0;
+    for (size_t i = 0; i < row->len && i < LIMIT_COLUMNS; i++) {
+        const ColumnUse use = reader->use(reader->context, row->cells[i]);
+        filled += str_trim(row->cells[i]).len > 0;
+        known += use != COLUMN_UNKNOWN;
+        needed += use == COLUMN_NEEDED;
     }
-    if (layout->seen && row->len > layout->widest)
+    const bool stands_out = !layout->rows || filled > layout->widest_above ||
+                            (known == filled && (filled > 1 || !reader->may_be_text));
+    if (needed >= reader->needed && stands_out && filled > layout->found.filled)
+        layout->found = (Header){row->place.line, filled, layout->rows,
+                                 (char)(row->len > 1 ? layout->separator : NO_SEPARATOR)};
+    layout->widest_above = filled > layout->widest_above ? filled : layout->widest_above;
+    if (layout->seen && row->len > layout->widest_seen)
         remember_widest(layout, row);
-    s->done = ++layout->rows >= SNIFF_ROWS;
+    s->done = ++layout->rows >= SNIFF_ROWS || layout->found.filled > 1 ||
+              (layout->found.filled && layout->rows > layout->found.rows_above + TITLE_ROWS);
+}
+
+static bool is_better(Header a, Header b)
+{
+    if (!a.filled || !b.filled || (a.filled > 1) != (b.filled > 1))
+        return a.filled > b.filled;
+    return a.line != b.line ? a.line < b.line : a.filled > b.filled;
 }
 
 static void find_layout(Source *source, Layout *layout)
@@ -144,14 +165,17 @@ static void find_layout(Source *source, Layout *layout)
     const Str sample = source_peek(source, SNIFF_BYTES);
     for (const char *separator = ",;\t|"; *separator; separator++) {
         Splitter s = {.emit = weigh_row, .context = layout};
-        layout->trying = *separator;
-        layout->rows = 0;
+        layout->separator = *separator;
+        layout->found = (Header){0};
+        layout->rows = layout->widest_above = 0;
         splitter_start(&s, *separator, source->place);
         if (feed(&s, sample) && source->ended)
             feed_end(&s);
         splitter_release(&s);
+        if (is_better(layout->found, layout->best))
+            layout->best = layout->found;
     }
-    if (!layout->known)
+    if (!layout->best.filled)
         source_require_text((Place){source->place.file, 1},
                             source->ended ? sample : text_head(sample, SNIFF_BYTES - 4));
 }
@@ -160,7 +184,7 @@ static void deliver_row(Splitter *s, const Row *row)
 {
     const Layout *layout = s->context;
     const TableReader *reader = layout->reader;
-    if (row->place.line < layout->line)
+    if (row->place.line < layout->best.line)
         return;
     for (size_t i = 0; i < row->len; i++)
         source_require_text(row->place, row->cells[i]);
@@ -185,10 +209,13 @@ bool table_read(Source *source, const TableReader *reader, Buf *seen)
 {
     Layout layout = {.reader = reader, .seen = seen};
     find_layout(source, &layout);
-    if (!layout.known)
+    if (!layout.best.filled)
         return false;
+    if (layout.best.rows_above)
+        notice("%s: the header is on line %zu; what stands above it is skipped", source->place.file,
+               layout.best.line);
     Splitter s = {.emit = deliver_row, .context = &layout};
-    splitter_start(&s, layout.separator, source->place);
+    splitter_start(&s, layout.best.separator, source->place);
     for (Str text; !s.done && (text = source_peek(source, 1)).len;) {
         if (!feed(&s, text))
             die_at(s.place,
@@ -205,6 +232,12 @@ bool table_read(Source *source, const TableReader *reader, Buf *seen)
         die_at(s.place, "a quote opens in this row and never closes; close it, or double it");
     splitter_release(&s);
     return true;
+}
+
+void table_list_cells(Buf *out, const Row *row)
+{
+    for (size_t i = 0; i < row->len && i < 20; i++)
+        buf_printf(out, "%s'%.*s'", i ? ", " : "", STR_ARG(text_head(str_trim(row->cells[i]), 40)));
 }
 
 void table_plain_name(Buf *out, Str name)

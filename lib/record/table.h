@@ -13,10 +13,13 @@ typedef struct {
     Place place; /* where the row starts */
 } Row;
 
+typedef enum { COLUMN_UNKNOWN, COLUMN_KNOWN, COLUMN_NEEDED } ColumnUse;
+
 typedef struct {
-    /* Whether a header cell names a column that the caller looks for. The header is the first row
-     * with the most such cells, and the separator is the one that gives it. */
-    bool (*knows)(void *context, Str cell);
+    /* What the caller would do with a column of this name. A header has `needed` needed ones. */
+    ColumnUse (*use)(void *context, Str cell);
+    size_t needed;
+    bool may_be_text; /* so a single word counts as a header only on the first row */
     void (*header)(void *context, const Row *row);
     /* Each later row that is not empty, with exactly as many cells as the header. */
     void (*row)(void *context, const Row *row);
@@ -40,6 +43,8 @@ typedef struct {
 
 void table_read_columns(Source *source, const TableColumns *columns);
 
+/* For messages: the first cells, in quotes. */
+void table_list_cells(Buf *out, const Row *row);
 /* Whether a header cell spells `name`, ignoring letter case and outer white space, with space,
  * hyphen and underscore alike. */
 bool table_name_is(Str cell, Str name);

@@ -18,16 +18,13 @@ static size_t column_named(const TableColumns *columns, Str cell)
     return columns->count;
 }
 
-static bool knows(void *context, Str cell)
+static ColumnUse use_of(void *context, Str cell)
 {
     const TableColumns *columns = ((const Picker *)context)->columns;
-    return column_named(columns, cell) < columns->count;
-}
-
-static noreturn void die_without(Place place, const char *names)
-{
-    die_at(place, "no column named '%.*s'; the table needs a header row with it",
-           (int)strcspn(names, "|"), names);
+    const size_t column = column_named(columns, cell);
+    return column < columns->required ? COLUMN_NEEDED
+           : column < columns->count  ? COLUMN_KNOWN
+                                      : COLUMN_UNKNOWN;
 }
 
 static void take_header(void *context, const Row *row)
@@ -41,9 +38,6 @@ static void take_header(void *context, const Row *row)
         if (column < columns->count)
             picker->positions[column] = i;
     }
-    for (size_t i = 0; i < columns->required; i++)
-        if (picker->positions[i] == SIZE_MAX)
-            die_without(row->place, columns->names[i]);
 }
 
 static void take_row(void *context, const Row *row)
@@ -62,8 +56,18 @@ void table_read_columns(Source *source, const TableColumns *columns)
                      mem_alloc(columns->count, sizeof(Str))};
     for (size_t i = 0; i < columns->count; i++)
         picker.positions[i] = SIZE_MAX;
-    if (!table_read(source, &(TableReader){knows, take_header, take_row, &picker, NULL}, NULL))
-        die_without((Place){source->place.file, 0}, columns->names[0]);
+    Buf seen = {0}, wanted = {0};
+    if (!table_read(
+            source,
+            &(TableReader){use_of, columns->required, false, take_header, take_row, &picker, NULL},
+            &seen)) {
+        for (size_t i = 0; i < columns->required; i++)
+            buf_printf(&wanted, "%s'%.*s'", i ? " and " : "", (int)strcspn(columns->names[i], "|"),
+                       columns->names[i]);
+        die_at((Place){source->place.file, 0}, "no header row with the columns %s; found %s",
+               buf_cstr(&wanted), seen.len ? buf_cstr(&seen) : "nothing");
+    }
+    buf_release(&seen);
     free(picker.positions);
     free(picker.cells);
 }

@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     Change whole, *criteria;
     Buf ids[ID_LISTS];
-    size_t inputs_changed, scores_lost;
+    size_t inputs_changed, rules_changed, scores_lost;
     bool used;
 } Slice;
 
@@ -90,7 +90,12 @@ static void pair_case(const Match *match, const SideCase *base, Str id)
         json_add_string(&slice->ids[UNSCORED_BASE], NULL, id);
     if (is_unscored(next))
         json_add_string(&slice->ids[UNSCORED_NEW], NULL, id);
-    slice->scores_lost += isnan(next->mark.score) && !isnan(base->mark.score);
+    /* Without verdicts, nothing else would count a crash against the new run. */
+    const bool has_verdict = match->verdicts_comparable && base->mark.passed != TRI_NULL;
+    slice->scores_lost +=
+        !has_verdict && isnan(next->mark.score) && !isnan(base->mark.score) && !is_unscored(base);
+    slice->rules_changed +=
+        base->rules_hash != next->rules_hash && !isnan(next->mark.score - base->mark.score);
     slice->inputs_changed += base->input_hash != next->input_hash;
 }
 
@@ -124,6 +129,8 @@ static void add_notes(Buf *out, const Match *match, const Slice *slice)
     } notes[] = {
         {!match->same_jury, "the runs were judged by different juries, so the difference may be "
                             "the judges' and not the agent's"},
+        {slice->rules_changed > 0,
+         "the runs have different thresholds, floors or weights; aggregate both with one config"},
         {slice->inputs_changed > 0, "some cases have the same id but another input"},
         {base->partial || next->partial,
          "scores are not compared, since --until-decided left some of them partial"},

@@ -64,10 +64,14 @@ static void consider(Draw *draw, const Record *record, Buf *key)
     const size_t group = groups_place(&draw->groups, record);
     if (group == GROUP_NONE)
         return;
+    if (group >= draw->populations.len)
+        VEC_PUSH(draw->populations, 0);
+    draw->populations.items[group]++;
     const Label label = labels_filed(draw->labels, record);
     outcome_of(record,
                draw->labels->criterion); /* refuses a criterion that the run does not have */
-    if (!record->field[F_RESPONSE] || (draw->contested && label.exists))
+    if (!record->field[F_RESPONSE] || (draw->contested && label.exists) ||
+        (draw->excluded && labels_filed(draw->excluded, record).exists))
         return;
     case_key(key, record->field[F_ENDPOINT_ALIAS], record->id);
     const double chance = (double)(hash64(buf_str(key), draw->seed) >> 11) / (double)(1ULL << 53);
@@ -76,7 +80,7 @@ static void consider(Draw *draw, const Record *record, Buf *key)
                  group, .label = label};
     pick.subject =
         (LabelSubject){arena_copy(&pick.arena, record->id),
-                       draw->groups.list.items[group].endpoint_alias, record_text_hash(record)};
+                       draw->groups.list.items[group].endpoint_alias, record_text_hash(record), 0};
     if (!draw->without_text) {
         pick.input = keep_text(&pick, record, F_INPUT);
         pick.context = keep_text(&pick, record, F_CONTEXT);
@@ -99,10 +103,14 @@ void draw_read(Draw *draw, Operands files)
     reader_close(&reader);
     buf_release(&key);
     labels_require_fresh(draw->labels);
+    labels_require_same_population(draw->labels);
     if (!draw->picks.len)
         die("no case has a response%s", draw->contested ? " and lacks a label" : " to label");
     prune(draw);
     qsort(draw->picks.items, draw->picks.len, sizeof(Pick), by_rank);
+    for (size_t i = 0; i < draw->picks.len; i++)
+        draw->picks.items[i].subject.population =
+            draw->populations.items[draw->picks.items[i].group];
 }
 
 Sampling draw_sampling(const Draw *draw)
@@ -115,7 +123,7 @@ void draw_put_adoption(Buf *out, const Draw *draw, const Pick *pick)
     if (draw->contested || pick->label.sampling != SAMPLING_CONTESTED)
         return;
     label_put_record(out, pick->subject, draw->labels->criterion,
-                     (Label){true, pick->label.value, SAMPLING_RANDOM}, STR(""), true);
+                     (Label){true, pick->label.value, .sampling = SAMPLING_RANDOM}, STR(""), true);
 }
 
 void draw_release(Draw *draw)
@@ -123,5 +131,6 @@ void draw_release(Draw *draw)
     for (size_t i = 0; i < draw->picks.len; i++)
         arena_release(&draw->picks.items[i].arena);
     VEC_RELEASE(draw->picks);
+    VEC_RELEASE(draw->populations);
     groups_release(&draw->groups);
 }

@@ -23,8 +23,10 @@ typedef struct {
     bool contested; /* the most disputed cases that have no label, instead */
     bool without_text;
     Labels *labels;
+    Labels *excluded; /* cases to leave out, or NULL */
 
     Groups groups;
+    VEC(size_t) populations;
     VEC(Pick) picks; /* after draw_read: by rank, the endpoints taking turns */
 } Draw;
 

@@ -22,7 +22,7 @@ typedef struct {
     VEC(Tallies) tallies;
     Tallies pooled;
     bool pooling, checkable;
-    Names juries;
+    Names juries, weights;
     Moments thresholds;
     size_t labels_used;
 } Run;
@@ -86,6 +86,8 @@ static void add_record(Run *run, const Record *record)
     run->labels_used += label.value != TRI_NULL && outcome.passed != TRI_NULL;
     if (options->calibration && record->field[F_JURY_HASH])
         names_add(&run->juries, json_raw(record->field[F_JURY_HASH]));
+    if (options->calibration && record->field[F_WEIGHTS_HASH])
+        names_add(&run->weights, json_raw(record->field[F_WEIGHTS_HASH]));
     moments_add(&run->thresholds, json_number(record->field[F_APPLIED_THRESHOLD]));
 }
 
@@ -124,6 +126,16 @@ static void release_run(Run *run)
     VEC_RELEASE(run->tallies);
     groups_release(&run->groups);
     names_release(&run->juries);
+    names_release(&run->weights);
+}
+
+/* True also where `known` has nothing to compare with. */
+static bool is_among(const Names *names, const Names *known)
+{
+    for (size_t i = 0; names_count(known) && i < names_count(names); i++)
+        if (names_find(known, names_at(names, i)) == NAME_ABSENT)
+            return false;
+    return true;
 }
 
 static void require_same_jury(const Run *run, const Run *calibration)
@@ -131,11 +143,14 @@ static void require_same_jury(const Run *run, const Run *calibration)
     const Place place = {run->options->calibration, 0};
     if (!calibration->labels_used)
         die_at(place, "no case here has both a verdict and a label; give its labels with --labels");
-    for (size_t i = 0; names_count(&calibration->juries) && i < names_count(&run->juries); i++)
-        if (names_find(&calibration->juries, names_at(&run->juries, i)) == NAME_ABSENT)
-            die_at(place,
-                   "another jury judged these cases (jury_hash differs), so its error rates do not "
-                   "apply; judge both sets with one config");
+    if (!is_among(&run->juries, &calibration->juries))
+        die_at(place,
+               "another jury judged these cases (jury_hash differs), so its error rates do not "
+               "apply; judge both sets with one config");
+    if (!is_among(&run->weights, &calibration->weights))
+        die_at(place,
+               "these cases were aggregated with other weights or floors, so the error rates do "
+               "not apply; aggregate both with one config");
     const Moments *ours = &run->thresholds, *theirs = &calibration->thresholds;
     if (ours->count && theirs->count && (ours->max < theirs->min || theirs->max < ours->min))
         die_at(place,
@@ -158,6 +173,7 @@ typedef struct {
     Method method;
     const char *why;
     Estimate estimate;
+    Interval whole_run;
 } Finding;
 
 static Finding choose_method(const EstimateOptions *options, const Tallies *run,
@@ -172,8 +188,9 @@ static Finding choose_method(const EstimateOptions *options, const Tallies *run,
             "",
             {NO_INTERVAL,
              "ppi needs labels on a random sample of this run; make them with oj-label, "
-             "or vouch for these with --label-sampling random"}};
-    Finding finding = {options->method, "chosen with --method", {NO_INTERVAL, NULL}};
+             "or vouch for these with --label-sampling random"},
+            NO_INTERVAL};
+    Finding finding = {options->method, "chosen with --method", {NO_INTERVAL, NULL}, NO_INTERVAL};
     if (options->method != METHOD_AUTO)
         return finding;
     if (confusion_total(accuracy->total.labeled) <= 0) {
@@ -198,13 +215,25 @@ static Evidence evidence_of(const Tallies *tallies)
 
 /* The share of the run that the estimate says nothing about. Skipped cases stand for their like
  * among the cases that nobody looked at. */
-static double unknown_share(const Tallies *run, Method method)
+static double unknown_share(const Tallies *run, const Tallies *accuracy, Method method)
 {
-    const double skipped = (double)run->skipped, judged = sample_size(&run->total) + skipped;
+    const double judged = sample_size(&run->total) + (double)run->skipped;
+    const double skipped = (double)(method == METHOD_UNCORRECTED ? run : accuracy)->skipped;
     const double looked_at =
-        method == METHOD_UNCORRECTED ? judged : confusion_total(run->total.labeled) + skipped;
+        method == METHOD_UNCORRECTED ? judged : confusion_total(accuracy->total.labeled) + skipped;
     return 1 - judged / (judged + (double)run->no_verdict) *
                    (skipped > 0 ? 1 - skipped / looked_at : 1);
+}
+
+/* Rogan-Gladen estimates the unlabelled cases. Unless the labelled ones were drawn at random, they
+ * may be quite unlike those, so the whole run has a rate of its own. */
+static Interval with_labeled_cases(Interval unlabeled, const Sample *sample)
+{
+    const double known = sample->labeled.tp + sample->labeled.fn, rest = sample->unlabeled,
+                 all = sample_size(sample);
+    return (Interval){(known + rest * unlabeled.estimate) / all,
+                      (known + rest * unlabeled.lower) / all,
+                      (known + rest * unlabeled.upper) / all};
 }
 
 static Finding find_estimate(const EstimateOptions *options, const Tallies *run,
@@ -219,9 +248,13 @@ static Finding find_estimate(const EstimateOptions *options, const Tallies *run,
                        : finding.method == METHOD_UNCORRECTED
                            ? estimate_uncorrected(options->estimator, &ours)
                            : estimate_rogan_gladen(options->estimator, &ours, &theirs);
-    if (!finding.estimate.refusal)
-        finding.estimate.interval =
-            interval_with_unknown(finding.estimate.interval, unknown_share(run, finding.method));
+    if (finding.estimate.refusal)
+        return finding;
+    const double unknown = unknown_share(run, accuracy, finding.method);
+    if (finding.method == METHOD_ROGAN_GLADEN && accuracy == run)
+        finding.whole_run = interval_with_unknown(
+            with_labeled_cases(finding.estimate.interval, &run->total), unknown);
+    finding.estimate.interval = interval_with_unknown(finding.estimate.interval, unknown);
     return finding;
 }
 
@@ -235,6 +268,8 @@ static void add_finding(Buf *out, const EstimateOptions *options, Finding findin
     json_add_cstr(out, "method", method_name(finding.method));
     json_add_cstr(out, "reason", finding.estimate.refusal ? finding.estimate.refusal : finding.why);
     figures_add_ends(out, finding.estimate.interval);
+    if (!isnan(finding.whole_run.estimate))
+        figures_add_interval(out, "whole_run", finding.whole_run);
     json_add_number(out, "confidence_level", options->estimator->level);
     json_add_number(out, "observed_pass_rate",
                     finding.method == METHOD_ROGAN_GLADEN
@@ -245,8 +280,8 @@ static void add_finding(Buf *out, const EstimateOptions *options, Finding findin
     json_add_number(out, "cases", sample_size(sample) + (double)(run->no_verdict + run->skipped));
     json_add_number(out, "n_labeled", confusion_total(labeled));
     json_add_number(out, "n_unlabeled", sample->unlabeled);
-    json_add_count(out, "n_unscored", run->no_verdict + run->skipped);
-    json_add_count(out, "n_skipped", run->skipped);
+    json_add_count(out, "n_unscored", run->no_verdict + accuracy->skipped);
+    json_add_count(out, "n_skipped", accuracy->skipped);
     if (options->cluster)
         json_add_count(out, "n_clusters", run->clusters.len);
     buf_puts(out, "}\n");
@@ -264,10 +299,13 @@ static bool put_group(Buf *out, const Run *run, size_t group, const Run *calibra
         complain("%s", refusal);
         return false;
     }
-    if (refusal) {
+    const bool left_out = run->labels_used && finding.method == METHOD_UNCORRECTED &&
+                          run->options->method == METHOD_AUTO;
+    if (refusal || left_out) {
         Buf name = {0};
         groups_put_name(&name, &run->groups, group);
-        complain("%s: %s", buf_cstr(&name), refusal);
+        complain("%s: %s", buf_cstr(&name),
+                 refusal ? refusal : "none of the labels is here, so this rate is uncorrected");
         buf_release(&name);
     }
     figures_open_record(out, "estimate");
@@ -288,6 +326,8 @@ bool estimate_records(Buf *out, const EstimateOptions *options, Operands files)
     read_run(&run, files);
     if (options->calibration)
         require_same_jury(&run, &calibration);
+    else if (!options->labels_are_random && options->method != METHOD_UNCORRECTED)
+        labels_require_same_population(&labels);
 
     bool complete = true;
     for (size_t group = 0; group < run.tallies.len; group++)
@@ -302,7 +342,8 @@ bool estimate_records(Buf *out, const EstimateOptions *options, Operands files)
 bool estimate_sample(Buf *out, const EstimateOptions *options, const Sample *sample)
 {
     const Tallies tallies = {.total = *sample, .not_random = 1};
-    const Finding finding = find_estimate(options, &tallies, &tallies);
+    Finding finding = find_estimate(options, &tallies, &tallies);
+    finding.whole_run = NO_INTERVAL; /* the lists' test set is no part of a run */
     if (finding.estimate.refusal) {
         complain("%s", finding.estimate.refusal);
         return false;

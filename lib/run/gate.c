@@ -56,13 +56,15 @@ static void check_score(Gate *gate, Str subject, const Counts *counts)
             "--min-pass-rate, or judge without it",
             counts->partial);
     const double needed = gate->limits[MIN_SCORE], mean = moments_mean(&counts->scores);
-    const size_t missing = counts->cases - counts->scores.count;
+    const size_t unscored = counts->cases - counts->scores.count,
+                 excused = gate->max_errors.given ? counts->errors : 0;
+    const size_t missing = unscored > excused ? unscored - excused : 0;
     const double least =
         (mean * (double)counts->scores.count + counts->score_min * (double)missing) /
-        (double)counts->cases;
+        (double)(counts->scores.count + missing);
     if (!counts->scores.count)
         report(gate, false, subject, "no case has a score; a mean of %g needed", needed);
-    else if (!missing || gate->max_errors.given)
+    else if (!missing)
         report(gate, reaches(gate, mean, MIN_SCORE), subject, "mean score %.6g; at least %g needed",
                mean, needed);
     else
@@ -129,7 +131,9 @@ static void check_estimate(Gate *gate, Str subject, const Record *record)
 {
     if (!applies(gate, MIN_PASS_RATE))
         die_at(record->place, "an estimate needs --min-pass-rate");
-    const Interval found = figures_read_interval(record->root);
+    const Interval own = figures_read_interval(record->root),
+                   whole = figures_read_interval(json_get(record->root, "whole_run"));
+    const Interval found = whole.lower < own.lower ? whole : own;
     const bool uncorrected = json_is(json_get(record->root, "method"), "uncorrected");
     if (isnan(found.lower))
         report(gate, false, subject, "there is no estimate; at least %g needed",
@@ -169,9 +173,13 @@ static void check_comparison(Gate *gate, Str subject, const Record *record)
         check_drop(gate, subject, "pass rate", json_get(record->root, "pass_rate_difference"));
     const bool scores =
         check_drop(gate, subject, "score", json_get(record->root, "score_difference"));
-    /* Without verdicts, nothing else would count a crash against the new run. */
-    const size_t missing = json_count(json_get(record->root, "only_in_base")) +
-                           (rates ? 0 : count_in(record, "scores_lost"));
+    JSON_EACH (note, json_get(record->root, "notes")) {
+        buf_puts(&gate->lines, "note  ");
+        text_put_line(&gate->lines, json_text(record->arena, note));
+        buf_putc(&gate->lines, '\n');
+    }
+    const size_t missing =
+        json_count(json_get(record->root, "only_in_base")) + count_in(record, "scores_lost");
     report(gate, !missing, subject, "cases missing from the new run: %zu", missing);
     if (!rates && !scores &&
         (count_in(record, "pairs") || !json_count(json_get(record->root, "only_in_new"))))
@@ -195,13 +203,14 @@ void gate_check_record(Gate *gate, const Record *record)
         die_at(record->place, "a %.*s record has nothing to gate on", STR_ARG(json_raw(kind)));
 }
 
-void gate_finish(Gate *gate)
+void gate_finish(Gate *gate, size_t empty_files)
 {
     static const char *const options[CONDITIONS] = {"--min-pass-rate", "--min-score",
                                                     "--max-errors", "--expect", "--max-drop"};
     for (Condition condition = 0; gate->checked && condition < CONDITIONS; condition++)
         if (is_given(gate, condition) && !gate->applied[condition])
             die("%s does not apply to this kind of input", options[condition]);
-    if (!gate->checked)
-        report(gate, false, STR(""), "there is no input");
+    if (!gate->checked || empty_files)
+        report(gate, false, STR(""), "%s",
+               gate->checked ? "one of the inputs is empty" : "there is no input");
 }

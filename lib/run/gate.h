@@ -22,7 +22,7 @@ bool gate_needs_verdicts(const Gate *gate);
 void gate_check_counts(Gate *gate, Str subject, const Counts *counts);
 /* For a summary, an estimate or a comparison; any other kind ends the command. */
 void gate_check_record(Gate *gate, const Record *record);
-/* Fails a gate that had no input. A condition that applied to nothing ends the command. */
-void gate_finish(Gate *gate);
+/* Fails a gate that had any empty input. A condition that applied to nothing ends the command. */
+void gate_finish(Gate *gate, size_t empty_files);
 
 #endif

@@ -5,6 +5,8 @@
 #include "record/reader.h"
 #include "record/table.h"
 
+#include <math.h>
+
 #define SPELLINGS "write 1 or 0, true or false, pass or fail, yes or no"
 
 static const char *const SAMPLING_NAMES[] = {NULL, "random", "contested"};
@@ -50,7 +52,7 @@ Label label_cell(Str cell, Place place)
     cell = str_trim(cell);
     const bool skip = str_is_nocase(cell, "skip") || str_is_nocase(cell, "skipped");
     return (Label){cell.len > 0, skip ? TRI_NULL : read_word(cell, "the label", place),
-                   SAMPLING_UNKNOWN};
+                   .sampling = SAMPLING_UNKNOWN};
 }
 
 static Sampling sampling_named(Str name)
@@ -106,14 +108,16 @@ static void read_records(Labels *labels, const Source *source)
         const Tri value = label_value(record->field[F_LABEL], "label", record->place);
         const bool skipped = json_type(json_get(record->root, "skipped")) == JSON_TRUE;
         const Label label = {value != TRI_NULL || skipped, value,
-                             sampling_named(json_text(arena, record->field[F_LABEL_SAMPLING]))};
+                             sampling_named(json_text(arena, record->field[F_LABEL_SAMPLING])),
+                             hash64(json_text(arena, json_get(record->root, "note")), 0)};
         const bool nameless = record->id_made && !record->field[F_INPUT];
-        file_entry(labels, (Entry){{label, json_text(arena, json_get(record->root, "hash")),
-                                    record->place, false},
-                                   nameless ? STR("") : record->id,
-                                   json_text(arena, record->field[F_ENDPOINT_ALIAS]),
-                                   json_text(arena, json_get(record->root, "criterion")),
-                                   json_type(json_get(record->root, "replaces")) == JSON_TRUE});
+        file_entry(labels,
+                   (Entry){{label, json_text(arena, json_get(record->root, "hash")), record->place,
+                            .population = json_number(json_get(record->root, "population"))},
+                           nameless ? STR("") : record->id,
+                           json_text(arena, record->field[F_ENDPOINT_ALIAS]),
+                           json_text(arena, json_get(record->root, "criterion")),
+                           json_type(json_get(record->root, "replaces")) == JSON_TRUE});
     }
     reader_close(&reader);
 }
@@ -138,7 +142,7 @@ static void take_row(void *context, const Row *row)
                "this is a sheet from oj-label --export; read it in with oj-label --import");
     Label label = label_cell(cells[COLUMN_LABEL], row->place);
     label.sampling = sampling_named(cells[COLUMN_SAMPLING]);
-    file_entry(labels, (Entry){{label, cells[COLUMN_HASH], row->place, false},
+    file_entry(labels, (Entry){{label, cells[COLUMN_HASH], row->place, .population = NAN},
                                cells[COLUMN_ID],
                                cells[COLUMN_ALIAS],
                                cells[COLUMN_CRITERION],
@@ -181,6 +185,8 @@ Label labels_filed(Labels *labels, const Record *record)
 {
     if (!labels->filed.len)
         return (Label){0};
+    size_t *run_size = KEYED_AT(labels->run_sizes, json_raw(record->field[F_ENDPOINT_ALIAS]));
+    ++*run_size;
     FiledLabel *filed = find(labels, record->field[F_ENDPOINT_ALIAS], record->id);
     filed = filed ? filed : find(labels, NULL, record->id);
     if (!filed)
@@ -190,6 +196,7 @@ Label labels_filed(Labels *labels, const Record *record)
                "the run has '%.*s' at several endpoints; give the labels an endpoint_alias",
                STR_ARG(record->id));
     filed->joined = true;
+    filed->endpoint = (size_t)(run_size - labels->run_sizes.values.items);
     if (!is_for_other_text(labels, filed, record))
         return filed->label;
     if (!labels->stale++)
@@ -207,7 +214,8 @@ Label labels_of(Labels *labels, const Record *record)
     if (value == TRI_NULL)
         return (Label){0};
     return (Label){true, value,
-                   sampling_named(json_text(record->arena, record->field[F_LABEL_SAMPLING]))};
+                   .sampling =
+                       sampling_named(json_text(record->arena, record->field[F_LABEL_SAMPLING]))};
 }
 
 void labels_require_fresh(const Labels *labels)
@@ -241,8 +249,23 @@ void labels_finish(const Labels *labels, size_t used)
                     labels->filed.len - joined, labels->filed.len);
 }
 
+void labels_require_same_population(const Labels *labels)
+{
+    for (size_t i = 0; i < labels->filed.len; i++) {
+        const FiledLabel *filed = &labels->filed.items[i];
+        const size_t size = filed->joined ? labels->run_sizes.values.items[filed->endpoint] : 0;
+        if (filed->label.sampling == SAMPLING_RANDOM && filed->population < (double)size)
+            die_at(filed->place,
+                   "this label was drawn from %.0f cases, and the run has %zu, so it is no random "
+                   "sample of the run; "
+                   "make fresh labels in a new file",
+                   filed->population, size);
+    }
+}
+
 void labels_release(Labels *labels)
 {
+    KEYED_RELEASE(labels->run_sizes);
     names_release(&labels->keys);
     VEC_RELEASE(labels->filed);
     buf_release(&labels->key);
@@ -255,13 +278,12 @@ void label_put_record(Buf *out, LabelSubject subject, const char *criterion, Lab
     buf_putc(out, '{');
     json_add_string(out, "id", subject.id);
     json_add_value(out, "endpoint_alias", subject.endpoint_alias);
-    json_add_raw(out, "hash", STR("\""));
-    hash_put(out, subject.text_hash);
-    buf_putc(out, '"');
+    json_add_hash(out, "hash", subject.text_hash);
     if (criterion)
         json_add_cstr(out, "criterion", criterion);
     json_add_tri(out, "label", label.value);
     json_add_cstr(out, "label_sampling", SAMPLING_NAMES[label.sampling]);
+    json_add_count(out, "population", subject.population);
     if (label.value == TRI_NULL)
         json_add_bool(out, "skipped", true);
     if (note.len)

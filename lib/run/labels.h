@@ -2,6 +2,7 @@
 #ifndef OJ_RUN_LABELS_H
 #define OJ_RUN_LABELS_H
 
+#include "base/keyed.h"
 #include "record/record.h"
 
 typedef enum { SAMPLING_UNKNOWN, SAMPLING_RANDOM, SAMPLING_CONTESTED } Sampling;
@@ -10,6 +11,7 @@ typedef struct {
     bool exists;
     Tri value; /* unknown for a case that was skipped */
     Sampling sampling;
+    uint64_t note_hash; /* of a filed label's note */
 } Label;
 
 typedef struct {
@@ -17,6 +19,8 @@ typedef struct {
     Str hash; /* empty if it has none */
     Place place;
     bool joined;
+    double population; /* the cases that it was drawn from, or NAN */
+    size_t endpoint;   /* once joined: a number among `run_sizes` */
 } FiledLabel;
 
 /* Set the first group of members, each of which may be NULL, in a zeroed Labels. */
@@ -29,6 +33,7 @@ typedef struct {
     VEC(FiledLabel) filed;
     size_t for_other_criteria, stale;
     Place first_stale;
+    KEYED(size_t) run_sizes; /* by endpoint */
     Buf key;
     Arena arena;
 } Labels;
@@ -50,6 +55,8 @@ Label labels_of(Labels *labels, const Record *record);
 void labels_require_fresh(const Labels *labels);
 /* The same, and also if a file was loaded and none of its labels was `used`. */
 void labels_finish(const Labels *labels, size_t used);
+/* Ends the command if the run has cases that the random labels had no chance to fall on. */
+void labels_require_same_population(const Labels *labels);
 void labels_release(Labels *labels);
 
 /* What a label record says of its case. */
@@ -57,6 +64,7 @@ typedef struct {
     Str id;
     const Json *endpoint_alias;
     uint64_t text_hash;
+    size_t population; /* the run's cases at that endpoint */
 } LabelSubject;
 
 /* Adds a label record as a line. `replaces` overrules an earlier line for the same case. */

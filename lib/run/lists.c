@@ -10,7 +10,8 @@ typedef struct {
     size_t count, passed;
     Place place;
     bool is_row;
-    Place gap; /* the first empty cell after a value; it has a file if there is one */
+    Place bare_heading; /* one too short for a title, which only the last may be */
+    Place gap;          /* the first empty cell after a value; it has a file if there is one */
     size_t gap_after;
 } List;
 
@@ -93,13 +94,32 @@ static void take_cells(List *list, Str line)
     list->is_row = list->is_row || added > 1;
 }
 
+/* Titles may stand above the header. What is skipped might be a mistyped value, so it is named. */
+static void take_heading(List *list, Str line)
+{
+    static const char *const usual[] = {"label", "pred", "verdict", "judge", "human"};
+    source_require_text(list->place, line);
+    const Str words = unquoted(str_cut(&(Str){line.ptr, line.len}, separator_of(line)));
+    if (list->bare_heading.file)
+        die_at(list->bare_heading,
+               "neither a value nor a title; write 1 or 0, true or false, pass or fail, yes or no");
+    if (words.len < 4)
+        list->bare_heading = list->place;
+    bool expected = false;
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        expected = expected || str_has_nocase(line, usual[i]);
+    if (!expected)
+        complain_at(list->place, "'%.*s' is taken as a heading",
+                    STR_ARG(text_head(str_trim(line), 60)));
+    list->gap.file = NULL;
+}
+
 static void take_line(List *list, Str line)
 {
     if (line.len == 1 && (line.ptr[0] | 1) == '1' && !list->is_row) {
         take_value(list, line.ptr[0] == '1');
     } else if (!list->count && list->place.line && is_heading(line)) {
-        source_require_text(list->place, line);
-        list->gap.file = NULL;
+        take_heading(list, line);
     } else if (str_trim(line).len) {
         take_cells(list, line);
     } else if (list->count) {

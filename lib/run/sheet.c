@@ -10,14 +10,19 @@
 /* Excel's cells hold 32,767 characters. */
 enum { CELL_BYTES = 32000 };
 
-/* "r7:" or "c7:" for a random or contested draw with seed 7, then a hash. */
+static char letter_of(const Draw *draw)
+{
+    return (char)(draw->contested ? 'c' : draw->excluded ? 'x' : 'r');
+}
+
+/* The draw's letter and seed, as in "r7:", then a hash. */
 static void put_key(Buf *out, const Draw *draw, const Pick *pick)
 {
     case_key(out, pick->subject.endpoint_alias, pick->subject.id);
     const uint64_t hash =
         hash64(str_of(draw->labels->criterion), hash64(buf_str(out), pick->subject.text_hash));
     out->len = 0;
-    buf_printf(out, "%c%" PRIu64 ":k", draw->contested ? 'c' : 'r', draw->seed);
+    buf_printf(out, "%c%" PRIu64 ":k", letter_of(draw), draw->seed);
     hash_put(out, hash);
 }
 
@@ -67,6 +72,7 @@ typedef struct {
     Draw *draw;
     Names keys;
     VEC(Answer) answers;
+    bool labeled;
     Arena arena;
 } Import;
 
@@ -87,8 +93,11 @@ static void take_row(void *context, const Row *row)
                                 str_starts(key, STR("c")) != import->draw->contested))
         die_at(row->place,
                "this row is from another export than those above it; import each sheet by itself");
+    import->labeled = import->labeled || label.exists;
     import->draw->seed = (uint64_t)seed;
     import->draw->contested = str_starts(key, STR("c"));
+    if (!str_starts(key, (Str){(const char[]){letter_of(import->draw)}, 1}))
+        die_at(row->place, "give --import the same --exclude that --export had");
     if (!names_add_new(&import->keys, key))
         die_at(row->place, "this case is in the sheet twice");
     VEC_PUSH(import->answers,
@@ -120,33 +129,47 @@ static void match_answers(Import *import, Answer **answers, size_t *ends)
                    STR_ARG(import->answers.items[i].id));
 }
 
-static size_t put_labels(Buf *out, Draw *draw, Answer *const *answers, const size_t *ends,
-                         Sampling sampling)
+/* A skip does not take the place of an answer. */
+static bool is_news(const Answer *answer, Label filed)
 {
-    size_t added = 0, passed_over = 0;
+    if (!answer || !answer->label.exists ||
+        (answer->label.value == TRI_NULL && filed.value != TRI_NULL))
+        return false;
+    return !filed.exists || answer->label.value != filed.value ||
+           (answer->note.len && hash64(answer->note, 0) != filed.note_hash);
+}
+
+static void put_labels(Buf *out, const Draw *draw, Answer *const *answers, const size_t *ends)
+{
+    size_t added = 0, changed = 0, passed_over = 0;
     for (size_t i = 0; i < draw->picks.len; i++) {
-        Pick *pick = &draw->picks.items[i];
-        const bool answered = answers[i] && answers[i]->label.exists;
-        const bool reached = sampling == SAMPLING_RANDOM && pick->rank < ends[pick->group];
-        const Label label = {true, answered ? answers[i]->label.value : TRI_NULL,
-                             pick->label.sampling == SAMPLING_RANDOM ? SAMPLING_RANDOM : sampling};
-        if (pick->label.exists && (!answered || label.value == pick->label.value)) {
-            if (reached)
-                draw_put_adoption(out, draw, pick);
-        } else if (answered || reached) {
+        const Pick *pick = &draw->picks.items[i];
+        const bool news = is_news(answers[i], pick->label),
+                   reached = !draw->contested && pick->rank < ends[pick->group];
+        const Label label = {true, news ? answers[i]->label.value : TRI_NULL,
+                             .sampling = pick->label.sampling == SAMPLING_RANDOM
+                                             ? SAMPLING_RANDOM
+                                             : draw_sampling(draw)};
+        if (news || (reached && !pick->label.exists))
             label_put_record(out, pick->subject, draw->labels->criterion, label,
                              answers[i] ? answers[i]->note : STR(""), pick->label.exists);
-            *(answered ? &added : &passed_over) += 1;
-        }
+        else if (reached)
+            draw_put_adoption(out, draw, pick);
+        added += news && pick->label.value == TRI_NULL;
+        changed += news && pick->label.value != TRI_NULL && pick->label.value != label.value;
+        passed_over += !news && reached && !pick->label.exists;
     }
+    notice("%zu new labels for %s", added, draw->labels->file);
+    if (changed)
+        complain("%zu earlier labels are overruled; the lines that do so are marked \"replaces\"",
+                 changed);
     if (passed_over)
         notice("%zu cases that come before the last labelled one have no label, and count as "
                "skipped; fill them in and import again to narrow the estimate",
                passed_over);
-    return added;
 }
 
-size_t sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw, Operands files)
+void sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw, Operands files)
 {
     static const char *const columns[COLUMNS] = {"oj_key", "label", "id", "note"};
     Import import = {.draw = draw};
@@ -154,6 +177,8 @@ size_t sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw
     source_open(&source, path, encoding);
     table_read_columns(&source, &(TableColumns){columns, COLUMNS, 2, take_row, &import});
     source_close(&source);
+    if (!import.labeled)
+        die_at((Place){path, 0}, "the label column is empty; fill it with pass or fail");
 
     /* A contested draw leaves out cases with labels, which a second import must find too. */
     const bool contested = draw->contested;
@@ -165,14 +190,8 @@ size_t sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw
     Answer **answers = arena_alloc(&import.arena, draw->picks.len, sizeof *answers);
     size_t *ends = arena_alloc(&import.arena, draw->groups.list.len, sizeof *ends);
     match_answers(&import, answers, ends);
-    size_t answered = 0;
-    for (size_t g = 0; g < draw->groups.list.len; g++)
-        answered += ends[g];
-    if (!answered)
-        die_at((Place){path, 0}, "the label column is empty; fill it with pass or fail");
-    const size_t added = put_labels(out, draw, answers, ends, draw_sampling(draw));
+    put_labels(out, draw, answers, ends);
     names_release(&import.keys);
     VEC_RELEASE(import.answers);
     arena_release(&import.arena);
-    return added;
 }

@@ -8,7 +8,7 @@
 /* Adds CSV of the picks that have no label, and returns how many. */
 size_t sheet_put(Buf *out, const Draw *draw);
 /* Reads a filled sheet and the run, and adds a label record for each answer that is new. `draw` is
- * set up but not read: the sheet says which draw it was. Returns how many labels it added. */
-size_t sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw, Operands files);
+ * set up but not read: the sheet says which draw it was. */
+void sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw, Operands files);
 
 #endif

@@ -41,6 +41,8 @@ void side_add(Side *side, Vocabulary *vocabulary, const Record *record)
                      endpoint,
                      names_add(&vocabulary->slices, buf_str(&side->key)),
                      .input_hash = hash64(json_text(record->arena, record->field[F_INPUT]), 0)};
+    item.rules_hash = hash64(json_raw(record->field[F_APPLIED_THRESHOLD]),
+                             hash64(json_raw(record->field[F_WEIGHTS_HASH]), 0));
     add_marks(side, vocabulary, record, &item);
     if (!names_add_new(&side->keys, key_for(side, endpoint, record->id)))
         die_at(record->place, "case '%.*s' is repeated", STR_ARG(record->id));

@@ -16,7 +16,7 @@ typedef struct {
     size_t endpoint, slice; /* numbers among the side's `endpoints` and the shared `slices` */
     size_t first,
         criterion_count; /* its part of the side's `marks`, indexed as the shared `criteria` */
-    uint64_t input_hash;
+    uint64_t input_hash, rules_hash;
     bool paired;
 } SideCase;
 

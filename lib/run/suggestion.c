@@ -42,14 +42,18 @@ static void set_member(Edits *edits, const Json *object, const char *key, Str va
              (Edit){{inside.len ? inside.ptr + inside.len : object->ptr + 1, 0}, text});
 }
 
-static void set_numbers(Edits *edits, const Jury *jury, const Setting *setting)
+static void set_weights(Edits *edits, const Jury *jury, const Setting *setting)
 {
     size_t j = 0;
     JSON_EACH (juror, json_get(jury->root, "jurors"))
         set_member(edits, juror, "weight",
                    arena_printf(&edits->arena, "%.10g", setting->weights[j++]));
+}
+
+static void set_threshold(Edits *edits, const Jury *jury, const Setting *setting)
+{
     const Json *policy = json_get(jury->root, "assertion_policy");
-    if (isnan(setting->threshold))
+    if (isnan(setting->threshold) || setting->threshold == jury->policy.quality)
         return;
     if (json_type(policy) == JSON_OBJECT)
         set_member(edits, policy, "quality_threshold",
@@ -67,12 +71,25 @@ static void hide_credential(Edits *edits, const Json *value, size_t *hidden)
         return;
     const Str text = arena_printf(&edits->arena, "\"${OJ_KEY_%zu}\"", ++*hidden);
     VEC_PUSH(edits->list, (Edit){json_raw(value), text});
-    complain("a key that is written out in the config is not copied; set OJ_KEY_%zu to it",
+    complain("a value that holds a key is not copied from the config; set OJ_KEY_%zu to it",
              *hidden);
+}
+
+static bool url_has_credential(Str url)
+{
+    const Str address = str_cut(&url, '?');
+    bool found = str_has(address, STR("@"));
+    while (url.len) {
+        Str pair = str_cut(&url, '&');
+        found = found || secret_is_named(str_cut(&pair, '='));
+    }
+    return found;
 }
 
 static void hide_credentials(Edits *edits, const Json *provider, size_t *hidden)
 {
+    if (url_has_credential(json_raw(json_get(provider, "base_url"))))
+        hide_credential(edits, json_get(provider, "base_url"), hidden);
     hide_credential(edits, json_get(provider, "api_key"), hidden);
     JSON_EACH_KEY (name, json_get(provider, "headers"))
         if (secret_is_named(json_raw(name)))
@@ -89,7 +106,8 @@ void suggestion_put_config(Buf *out, const Jury *jury, const Fit *fit)
 {
     Edits edits = {0};
     if (fit->changed)
-        set_numbers(&edits, jury, &fit->setting);
+        set_weights(&edits, jury, &fit->setting);
+    set_threshold(&edits, jury, &fit->setting);
     size_t hidden = 0;
     hide_credentials(&edits, json_get(jury->root, "llm_provider"), &hidden);
     JSON_EACH (juror, json_get(jury->root, "jurors"))

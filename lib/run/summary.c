@@ -306,9 +306,11 @@ static void put_criteria(Buf *out, GroupSummary *group)
                         quantile(criterion->scores.items, criterion->scores.len, 0));
         json_add_number(out, "p10_score",
                         quantile(criterion->scores.items, criterion->scores.len, 0.1));
-        json_add_number(
-            out, "pass_rate",
-            criterion->decided ? (double)criterion->passed / (double)criterion->scores.len : NAN);
+        json_add_number(out, "pass_rate",
+                        criterion->decided ? (double)criterion->passed / (double)group->counts.cases
+                                           : NAN);
+        json_add_number(out, "scored_pass_rate",
+                        share_of((double)criterion->passed, (double)criterion->decided));
         add_mean(out, "mean_agreement", criterion->agreement);
         json_close(out, '}');
     }

@@ -63,6 +63,7 @@ void suite_add_record(Suite *suite, const Json *record, Str name, Str text)
     const bool dropped = json_number(json_path(record, "pass_rate_difference.upper")) < 0 ||
                          json_number(json_path(record, "score_difference.upper")) < 0;
     const bool failed = dropped || json_count(json_get(record, "only_in_base")) ||
+                        json_number(json_get(record, "scores_lost")) > 0 ||
                         json_number(json_get(record, "failed_count")) > 0;
     const bool unknown = json_number(json_get(record, "error_count")) > 0 ||
                          (json_is(json_get(record, "kind"), "estimate") &&

@@ -130,7 +130,7 @@ static void answer(Labeler *l, Tri value)
 {
     Pick *pick = &l->draw->picks.items[l->at];
     VEC_PUSH(l->steps, (Step){l->at, lseek(l->file->fd, 0, SEEK_END)});
-    pick->label = (Label){true, value, draw_sampling(l->draw)};
+    pick->label = (Label){true, value, .sampling = draw_sampling(l->draw)};
     label_put_record(&l->file->buf, pick->subject, l->draw->labels->criterion, pick->label,
                      buf_str(&l->note), false);
     l->done++;

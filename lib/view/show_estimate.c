@@ -7,10 +7,11 @@ static void show_estimate(Page *page, const Json *record)
 {
     Arena *arena = &page->arena;
     const bool corrected = !json_is(json_get(record, "method"), "uncorrected");
+    const Json *whole = json_get(record, "whole_run"), *rate = whole ? whole : record;
     const Figure figures[] = {
         {corrected ? "true pass rate" : "uncorrected pass rate",
-         page_value(page, json_get(record, "estimate"), AS_PERCENT),
-         page_interval(page, record, show_number(record, "confidence_level"), AS_PERCENT),
+         page_value(page, json_get(rate, "estimate"), AS_PERCENT),
+         page_interval(page, rate, show_number(record, "confidence_level"), AS_PERCENT),
          TONE_PLAIN},
         {"jury's pass rate", page_value(page, json_get(record, "observed_pass_rate"), AS_PERCENT),
          corrected ? arena_printf(arena, "TPR %s, TNR %s",
@@ -29,7 +30,11 @@ static void show_estimate(Page *page, const Json *record)
               corrected && json_present(json_get(record, "estimate")) ? TONE_PLAIN : TONE_WARNING,
               "Method %s: %s.", page_value(page, json_get(record, "method"), AS_TEXT).ptr,
               page_value(page, json_get(record, "reason"), AS_TEXT).ptr);
-    const Datum rows[] = {show_range(STR("estimate"), record),
+    if (whole)
+        page_note(page, TONE_PLAIN,
+                  "Among the unlabelled cases alone, which the jury's rate is of: %s.",
+                  page_value(page, record, AS_PERCENT).ptr);
+    const Datum rows[] = {show_range(STR("estimate"), rate),
                           show_range(STR("jury"), json_get(record, "observed_pass_rate"))};
     page->style->chart(page, &(Chart){CHART_RANGES, "Pass rate", .high = 1, .percent = true,
                                       .data = rows, .count = COUNT_OF(rows)});

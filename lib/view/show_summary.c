@@ -22,7 +22,9 @@ static void show_headline(Page *page, const Json *summary)
     Figure figures[5];
     size_t count = 0;
     const bool verdicts = json_present(json_get(summary, "pass_rate"));
-    const double unscored = show_number(summary, verdicts ? "unscored_count" : "error_count");
+    const double unscored =
+        verdicts ? show_number(summary, "unscored_count")
+                 : show_number(summary, "cases") - show_number(summary, "scored_item_count");
     if (verdicts)
         figures[count++] = (Figure){
             "pass rate", page_value(page, json_get(summary, "pass_rate"), AS_PERCENT),
