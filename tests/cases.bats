@@ -11,13 +11,14 @@ CLEAN='{"id":"a","input":"Wie groß, bitte?","ground_truth":"007","quality_thres
         'id\tprompt\tground_truth\tquality_threshold\ttopic\ra\tWie groß, bitte?\t007\t3.5\tsize\r'
         ' Case ID ,PROMPT,Ground Truth,Quality-Threshold,topic,\n a ,"Wie groß, bitte?",007, 3.5,size,\n'
         'Prompt,,,,\nExported today\n\nid,input,ground_truth,quality_threshold,topic\n,,,,\n\na,"Wie groß, bitte?",007,"3,5",size\n,,,,\n'
+        'id, prompt, ground_truth, quality_threshold, topic\na, "Wie groß, bitte?", 007, 3.5, size\n'
         'sep=;\nid;prompt;ground_truth;quality_threshold;topic\na;"Wie groß, bitte?";"007";3.5;size\n'
     )
     for form in "${forms[@]}"; do
         printf '%b' "$form" >t.csv
-        run -0 oj-cases t.csv
+        run -0 oj-cases -q t.csv
         [[ $output == "$CLEAN" ]]
-        run -0 oj-cases <t.csv
+        run -0 oj-cases -q <t.csv
         [[ $output == "$CLEAN" ]]
     done
 }
@@ -85,6 +86,7 @@ EOF
     printf 'Hello, world\n\n  {braces}\r\nHello, world\n' >p.txt
     run -0 oj-cases -p first p.txt
     holds_all 'map(.input) == ["first", "Hello, world", "{braces}", "Hello, world"] and .[3].id == .[1].id + "-2"'
+    holds_all 'map(.input) == ["a", "b"]' <(printf 'a\rb\r' | oj-cases -f text)
 }
 
 @test "--map takes a path, and clashing fields move to metadata" {

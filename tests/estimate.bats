@@ -30,7 +30,7 @@ labels_csv() {
     for form in '1,1,0,0,1,0,1,0\n' '\xef\xbb\xbfLabels of May\r\n\r\nlabel\r\n1\r\n1.0\r\n0\r\n0.0\r\n"1"\r\n0\r\n1\r\n0\r\n\r\n' \
         'TRUE;Yes;no;FAIL;Pass;false;1,0;0,0;' 'a\tb\tc\td\te\tf\tg\th\n1\t1\t0\t0\t1\t0\t1\t0' 'label,1, 1, 0, 0, 1, 0, 1, 0'; do
         printf '%b' "$form" >labels.csv
-        run -0 oj-estimate --test-labels-file labels.csv "${LISTS[@]:2}" --format json
+        run -0 --separate-stderr oj-estimate --test-labels-file labels.csv "${LISTS[@]:2}" --format json
         holds '.estimate == 0.75 and .n_labeled == 8'
     done
 }
@@ -125,7 +125,7 @@ EOF
 @test "a table of labels is read as people save it, and a bad one is refused" {
     judged_run >run
     { printf '\xef\xbb\xbfMy labels;;\r\n\r\n' && labels_csv | sed 's/^id,label/Note; ID ;Label/; s/^c\(.*\),/x;c\1;/; s/pass/YES/; s/$/\r/'; } >saved.csv
-    run -0 oj-estimate run --labels saved.csv
+    run -0 oj-estimate -q run --labels saved.csv
     holds '.estimate | near(0.7)'
     refused ":3: the label is 'maybe'" oj-estimate run --labels <(printf 'id,label\nc1,1\nc2,maybe\n')
     refused "'c1' has another label on line 2" oj-estimate run --labels <(printf 'id,label\nc1,1\nc1,0\n')

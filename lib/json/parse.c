@@ -123,7 +123,7 @@ static inline const char *check_token(Checker *c, const jsmntok_t *token)
         const JsonType type = primitive_type((Str){c->at, len});
         *c->next++ = (Json){c->at, len, 1, 0, (uint8_t)type, false};
         c->at += type ? len : 0;
-        return type ? NULL : "not a JSON value";
+        return type ? NULL : "a word or number that is not valid here";
     }
     *c->next = (Json){c->at++,
                       len,

@@ -38,6 +38,7 @@ static void classify(Failure *failure, long status, Str words)
         const char *phrases, *code;
         Reach reach;
     } rules[] = {
+        {400, 400, "json_validate_failed", "unreadable_reply", FAILS_TRY},
         {400, 429,
          "insufficient_quota|credit_balance|credit balance|spend_limit|billing_hard_limit|perday",
          "quota_exhausted", FAILS_TARGET},
@@ -53,7 +54,6 @@ static void classify(Failure *failure, long status, Str words)
          FAILS_TARGET},
         {400, 403, "model_not_found|not a valid model|invalid model|model not exist",
          "unknown_model", FAILS_TARGET},
-        {400, 400, "json_validate_failed", "unreadable_reply", FAILS_TRY},
         {401, 401, NULL, "bad_key", FAILS_TARGET},
         {402, 402, NULL, "quota_exhausted", FAILS_TARGET},
         {403, 403, "key|permission|access|auth|region|country", "bad_key", FAILS_TARGET},

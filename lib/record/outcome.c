@@ -47,6 +47,8 @@ Outcome outcome_of(const Record *record, const char *criterion)
                        json_count(record->field[F_JURORS_SKIPPED]) > 0};
     if (outcome.passed == TRI_NULL && json_present(passed))
         die_at(record->place, "'passed' must be true, false or null");
+    if (json_present(score) && score->type != JSON_NUMBER)
+        die_at(record->place, "the score %.*s must be a number", STR_ARG(json_raw(score)));
     if (outcome.passed == TRI_TRUE && record->field[F_ERROR])
         outcome.passed = TRI_NULL;
     if (outcome.passed == TRI_NULL)

@@ -108,7 +108,9 @@ void source_consume(Source *source, size_t bytes)
 bool source_pending_line(Source *source, Str *line)
 {
     const Str pending = source_pending(source), fresh = str_from(pending, source->searched);
-    const char *end = memchr(fresh.ptr, '\n', fresh.len);
+    const char *end = memchr(fresh.ptr, source->returns_end_lines ? '\r' : '\n', fresh.len);
+    if (!end && !source->place.line && fresh.len && (end = memchr(fresh.ptr, '\r', fresh.len - 1)))
+        source->returns_end_lines = true;
     if (!end && !(source->ended && pending.len)) {
         source->searched = source->past_mark ? pending.len : 0;
         return false;
@@ -144,9 +146,9 @@ void source_require_text(Place place, Str text)
 {
     const size_t valid = text_valid_length(str_head(text, str_find(text, STR("\0"))));
     if (valid < text.len)
-        die_at(place_after(place, text, valid),
-               "not UTF-8 text; save it as UTF-8, or name its encoding with --encoding "
-               "(windows-1252, utf-16)");
+        die_at(place_after(place, text, valid), "not UTF-8 text, or holds a NUL; save it as UTF-8, "
+                                                "or name its encoding with --encoding "
+                                                "(windows-1252, utf-16)");
 }
 
 Place place_after(Place start, Str text, size_t offset)

@@ -17,6 +17,7 @@ typedef struct {
     Buf bytes;
     size_t consumed, searched;
     bool past_mark;
+    bool returns_end_lines; /* a lone CR does, as in old Mac files */
     const char *encoding;
     iconv_t converter;
     Buf unconverted;
@@ -39,7 +40,7 @@ static inline Str source_pending(const Source *source)
     return str_from(buf_str(&source->bytes), source->consumed);
 }
 
-/* Takes the next line, without its LF or CRLF; it is valid until the next read. False means that
+/* Takes the next line, without its end; it is valid until the next read. False means that
  * no whole line is pending. */
 bool source_pending_line(Source *source, Str *line);
 /* The same, reading as needed. False means the end. */

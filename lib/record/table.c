@@ -26,6 +26,11 @@ static int never_space(unsigned char byte)
     return 0;
 }
 
+static int is_blank(unsigned char byte)
+{
+    return byte == ' ';
+}
+
 static void on_cell(void *cell, size_t len, void *context)
 {
     Splitter *s = context;
@@ -107,6 +112,7 @@ typedef struct {
     size_t line, filled; /* its cells that are not empty */
     size_t rows_above;
     char separator;
+    bool padded; /* a space follows each separator, so it does in the rows too */
 } Header;
 
 typedef struct {
@@ -135,9 +141,11 @@ static void weigh_row(Splitter *s, const Row *row)
     Layout *layout = s->context;
     const TableReader *reader = layout->reader;
     size_t filled = 0, known = 0, needed = 0;
+    bool padded = row->len > 1;
     for (size_t i = 0; i < row->len && i < LIMIT_COLUMNS; i++) {
         const ColumnUse use = reader->use(reader->context, row->cells[i]);
         filled += str_trim(row->cells[i]).len > 0;
+        padded = padded && (!i || str_starts(row->cells[i], STR(" ")));
         known += use != COLUMN_UNKNOWN;
         needed += use == COLUMN_NEEDED;
     }
@@ -145,7 +153,7 @@ static void weigh_row(Splitter *s, const Row *row)
                             (known == filled && (filled > 1 || !reader->may_be_text));
     if (needed >= reader->needed && stands_out && filled > layout->found.filled)
         layout->found = (Header){row->place.line, filled, layout->rows,
-                                 (char)(row->len > 1 ? layout->separator : NO_SEPARATOR)};
+                                 (char)(row->len > 1 ? layout->separator : NO_SEPARATOR), padded};
     layout->widest_above = filled > layout->widest_above ? filled : layout->widest_above;
     if (layout->seen && row->len > layout->widest_seen)
         remember_widest(layout, row);
@@ -216,6 +224,7 @@ bool table_read(Source *source, const TableReader *reader, Buf *seen)
                layout.best.line);
     Splitter s = {.emit = deliver_row, .context = &layout};
     splitter_start(&s, layout.best.separator, source->place);
+    csv_set_space_func(&s.parser, layout.best.padded ? is_blank : never_space);
     for (Str text; !s.done && (text = source_peek(source, 1)).len;) {
         if (!feed(&s, text))
             die_at(s.place,

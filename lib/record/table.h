@@ -1,6 +1,7 @@
 /* CSV and TSV as people save them: any of comma, semicolon, tab and bar, title rows above the
- * header, empty rows, quoted newlines, quotes inside unquoted cells. Cells are never trimmed.
- * What cannot be read in one way only ends the command, naming the line. */
+ * header, empty rows, quoted newlines, quotes inside unquoted cells. Cells are trimmed only where
+ * the header has a space after each separator. What cannot be read in one way only ends the
+ * command, naming the line. */
 #ifndef OJ_RECORD_TABLE_H
 #define OJ_RECORD_TABLE_H
 

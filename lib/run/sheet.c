@@ -114,13 +114,17 @@ static void match_answers(Import *import, Answer **answers, size_t *ends)
         const Pick *pick = &draw->picks.items[i];
         put_key(&key, draw, pick);
         const size_t number = names_find(&import->keys, buf_str(&key));
-        answers[i] = number == NAME_ABSENT ? NULL : &import->answers.items[number];
-        if (!answers[i])
+        if (number == NAME_ABSENT)
             continue;
+        answers[i] = &import->answers.items[number];
         answers[i]->matched = true;
         ends[pick->group] = answers[i]->label.exists ? pick->rank + 1 : ends[pick->group];
     }
     buf_release(&key);
+}
+
+static void require_matched(const Import *import)
+{
     for (size_t i = 0; i < import->answers.len; i++)
         if (!import->answers.items[i].matched)
             die_at(import->answers.items[i].place,
@@ -190,6 +194,7 @@ void sheet_import(Buf *out, const char *path, const char *encoding, Draw *draw, 
     Answer **answers = arena_alloc(&import.arena, draw->picks.len, sizeof *answers);
     size_t *ends = arena_alloc(&import.arena, draw->groups.list.len, sizeof *ends);
     match_answers(&import, answers, ends);
+    require_matched(&import);
     put_labels(out, draw, answers, ends);
     names_release(&import.keys);
     VEC_RELEASE(import.answers);
