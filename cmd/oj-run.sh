@@ -97,7 +97,7 @@ read_options() {
         --allow-partial) aggregate+=("$1") ;;
         --resume | --restart) journal_use=$1 ;;
         -v | --verbose) fetch+=("$1") judge+=("$1") ;;
-        -q | --quiet) fetch+=("$1") judge+=("$1") aggregate+=("$1") ;;
+        -q | --quiet) cases+=("$1") fetch+=("$1") judge+=("$1") aggregate+=("$1") ;;
         --*=*) take_value "${1%%=*}" "${1#*=}" ;;
         -[!-]?*) take_value "${1:0:2}" "${1:2}" ;;
         -?*)

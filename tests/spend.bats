@@ -84,6 +84,13 @@ scores() {
     holds_all "[.[].juror_scores[].usage.cost] | add | near($bill / 2)" batched
 }
 
+@test "--batch keeps within the provider's limit on a batch's size" {
+    start_mock
+    edit jury.json '.jurors |= .[:1] | .criteria |= .[1:2] | .require_explanation = false'
+    sums 50001 | jq -c '.response = "r"' | oj-judge -c jury.json --batch >out
+    [[ $(mock_count batches) == 2 && $(grep -c criterion_scores out) == 50001 ]]
+}
+
 @test "a killed --batch run attaches again and submits nothing twice" {
     prepare 30 --batch-delay 2
     oj-judge -c jury.json --batch --cache kept in >/dev/null 2>log 3>&- &

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 
+enum { OPENAI_REQUESTS = 50000, ANTHROPIC_REQUESTS = 100000 };
+
 #define STAMP "\"2025-01-01T00:00:00Z\""
 
 static size_t add_file(Batches *batches, Buf content)
@@ -69,17 +71,16 @@ static bool put_result(Batches *batches, Buf *line, const Json *request, bool an
     return ok;
 }
 
-static void work_out(Batches *batches, const Json *requests, bool anthropic, size_t input)
+typedef VEC(Str) Requests;
+
+static void work_out(Batches *batches, const Requests *requests, bool anthropic, size_t input)
 {
-    const Json **order = mem_alloc(json_count(requests), sizeof *order);
-    size_t count = 0;
-    JSON_EACH (request, requests)
-        order[count++] = request;
     Buf output = {0}, errors = {0}, line = {0};
     MockBatch batch = {.input = input, .ends_at = clock_now() + batches->delay};
-    while (count--) {
+    for (size_t i = requests->len; i--;) {
         line.len = 0;
-        const bool ok = put_result(batches, &line, order[count], anthropic);
+        const bool ok =
+            put_result(batches, &line, json_parse(&batches->doc, requests->items[i]), anthropic);
         *(ok ? &batch.succeeded : &batch.failed) += 1;
         buf_add(ok || anthropic ? &output : &errors, buf_str(&line));
     }
@@ -87,27 +88,24 @@ static void work_out(Batches *batches, const Json *requests, bool anthropic, siz
     batch.errors = add_file(batches, errors);
     VEC_PUSH(batches->batches, batch);
     buf_release(&line);
-    free(order);
 }
 
+/* A whole batch is too large to parse as one document, so its requests are cut out one by one. */
 static bool create(Batches *batches, Str body, bool anthropic)
 {
-    const Json *request = json_parse(&batches->doc, body),
-               *requests = json_get(request, "requests");
-    const size_t input = number_after(json_raw(json_get(request, "input_file_id")), STR("file-"),
-                                      batches->files.len);
-    Buf list = {0};
-    if (!anthropic && input < batches->files.len) {
-        buf_putc(&list, '[');
-        for (Str rest = buf_str(&batches->files.items[input]); rest.len;)
-            json_add_raw(&list, NULL, str_cut(&rest, '\n'));
-        buf_putc(&list, ']');
-        requests = json_parse(&batches->doc, buf_str(&list));
-    }
-    const bool valid = json_type(requests) == JSON_ARRAY && json_count(requests);
+    const size_t input = anthropic ? 0 : number_after(body, STR("\"file-"), batches->files.len);
+    Str rest = anthropic                    ? str_from(body, str_find(body, STR("[")))
+               : input < batches->files.len ? buf_str(&batches->files.items[input])
+                                            : STR("");
+    Requests requests = {0};
+    for (size_t len; (len = json_extent(rest = str_from(rest, str_find(rest, STR("{")))));
+         rest = str_from(rest, len))
+        VEC_PUSH(requests, str_head(rest, len));
+    const bool valid =
+        requests.len && requests.len <= (anthropic ? ANTHROPIC_REQUESTS : OPENAI_REQUESTS);
     if (valid)
-        work_out(batches, requests, anthropic, input);
-    buf_release(&list);
+        work_out(batches, &requests, anthropic, input);
+    VEC_RELEASE(requests);
     return valid;
 }
 
@@ -164,7 +162,7 @@ int batches_serve(Batches *batches, Buf *out, const char *origin, Str path, Str 
     const bool anthropic = str_has(path, STR("/messages/")),
                creating = str_ends(path, STR("/batches"));
     if (creating && !create(batches, body, anthropic))
-        return refuse(out, 400, "the batch has no requests that can be read");
+        return refuse(out, 400, "the batch has no requests, or more than the provider takes");
     const size_t number = creating ? batches->batches.len - 1
                                    : number_after(path, STR("batch_"), batches->batches.len);
     if (number >= batches->batches.len)
