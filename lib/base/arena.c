@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include "base/buf.h"
-
 #include <stdalign.h>
 
 enum { FIRST_BLOCK = 2048, LARGEST_STEP = 64 * 1024 };
@@ -43,6 +41,13 @@ Str arena_copy(Arena *arena, Str s)
     return (Str){copy, s.len};
 }
 
+Str arena_take(Arena *arena, Buf *buf)
+{
+    const Str copy = arena_copy(arena, buf_str(buf));
+    buf_release(buf);
+    return copy;
+}
+
 Str arena_printf(Arena *arena, const char *format, ...)
 {
     Buf text = {0};
@@ -50,9 +55,7 @@ Str arena_printf(Arena *arena, const char *format, ...)
     va_start(args, format);
     buf_vprintf(&text, format, args);
     va_end(args);
-    const Str copy = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(arena, &text);
 }
 
 size_t arena_bytes(const Arena *arena)

@@ -3,7 +3,7 @@
 #ifndef OJ_BASE_ARENA_H
 #define OJ_BASE_ARENA_H
 
-#include "base/str.h"
+#include "base/buf.h"
 
 typedef struct {
     struct ArenaBlock *block;
@@ -12,8 +12,9 @@ typedef struct {
 
 /* Zeroed memory for `count` items. */
 void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
-/* Both results have a NUL after their last byte. */
+/* These results have a NUL after their last byte. arena_take also releases the buffer. */
 Str arena_copy(Arena *arena, Str s);
+Str arena_take(Arena *arena, Buf *buf);
 Str arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 size_t arena_bytes(const Arena *arena);
 /* Forgets everything and keeps one block for reuse. */

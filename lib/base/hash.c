@@ -19,6 +19,11 @@ Digest hash128(Str s, uint64_t seed)
     return digest;
 }
 
+double hash_chance(Str s, uint64_t seed)
+{
+    return (double)(hash64(s, seed) >> 11) / (double)(1ULL << 53);
+}
+
 void hash_put(Buf *out, uint64_t hash)
 {
     for (int shift = 60; shift >= 0; shift -= 4)

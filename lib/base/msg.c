@@ -20,6 +20,11 @@ const char *msg_command(void)
     return command_name;
 }
 
+bool msg_is_terminal(int fd)
+{
+    return isatty(fd) && !str_is(str_of(getenv("TERM")), "dumb");
+}
+
 bool msg_quiet(void)
 {
     return notices_off;
@@ -43,7 +48,7 @@ __attribute__((format(printf, 2, 0))) static void say(Place place, const char *f
     secret_hide(&text, 0, SECRETS_ALL);
 
     /* On a terminal, first wipe a progress line that any stage may have left. */
-    const bool wipe = isatty(STDERR_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
+    const bool wipe = msg_is_terminal(STDERR_FILENO);
     buf_printf(&line, "%s%s: ", wipe ? "\r\033[K" : "", command_name);
     text_put_line(&line, buf_str(&text));
     buf_putc(&line, '\n');

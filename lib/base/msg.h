@@ -27,6 +27,8 @@ typedef struct {
 void msg_init(const char *command, bool quiet);
 const char *msg_command(void);
 bool msg_quiet(void);
+/* Whether the descriptor is a terminal that takes escape sequences. */
+bool msg_is_terminal(int fd);
 
 /* Something worth knowing that is no fault. */
 void notice(const char *format, ...) PRINTF_LIKE(1);

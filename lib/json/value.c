@@ -178,7 +178,5 @@ Str json_text(Arena *arena, const Json *value)
         return json_raw(value);
     Buf text = {0};
     json_put_text(&text, value);
-    const Str copy = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(arena, &text);
 }

@@ -166,9 +166,7 @@ static Str part_text(const Record *record, Part part)
         buf_puts(&text, text.len ? "\n\n" : "");
         json_put_text(&text, json_get(exemplars, "rules"));
     }
-    const Str copy = arena_copy(record->arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(record->arena, &text);
 }
 
 typedef struct {

@@ -46,8 +46,7 @@ void node_fail(const Node *node, const char *format, ...)
     va_start(args, format);
     buf_vprintf(&text, format, args);
     va_end(args);
-    schema->problem = arena_copy(schema->arena, buf_str(&text));
-    buf_release(&text);
+    schema->problem = arena_take(schema->arena, &text);
     while (!node->value && node->parent)
         node = node->parent;
     schema->spot = node->value ? node->value->ptr : NULL;

@@ -15,8 +15,7 @@ static const double CASE_NOISE = 0.16, JUROR_NOISE = 0.14, CRITERION_NOISE = 0.1
 
 double model_chance(uint64_t hash, uint64_t salt)
 {
-    return (double)(hash64((Str){(const char *)&hash, sizeof hash}, salt) >> 11) /
-           (double)(1ULL << 53);
+    return hash_chance((Str){(const char *)&hash, sizeof hash}, salt);
 }
 
 static double noise(uint64_t hash, uint64_t salt, double size)

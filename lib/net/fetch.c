@@ -263,10 +263,13 @@ static void begin(Fetch *fetch)
         fetch->problem = put_request(&fetcher->scratch, fetch);
     if (fetch->problem.code)
         return;
-    fetch->key = key_of(fetch, buf_str(&fetcher->scratch));
-    fetch->result = cache_get(fetcher->flow.cache, CACHE_REPLIES, fetch->key, &errand->job->arena);
-    fetch->cached =
-        str_starts(fetch->result, STR("{\"response\"")) && str_ends(fetch->result, STR("}}"));
+    if (fetcher->flow.cache) {
+        fetch->key = key_of(fetch, buf_str(&fetcher->scratch));
+        fetch->result =
+            cache_get(fetcher->flow.cache, CACHE_REPLIES, fetch->key, &errand->job->arena);
+        fetch->cached =
+            str_starts(fetch->result, STR("{\"response\"")) && str_ends(fetch->result, STR("}}"));
+    }
     if (fetch->cached)
         return;
     fetch->answer.endpoint = fetch->agent->endpoint;

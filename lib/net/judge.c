@@ -48,10 +48,8 @@ Str judge_case_text(const Jury *jury, const Record *record)
     prompt_put_case(&text, jury, record);
     buf_reserve(&escaped, text.len + text.len / 8);
     json_put_escaped(&escaped, buf_str(&text));
-    const Str copy = arena_copy(record->arena, buf_str(&escaped));
     buf_release(&text);
-    buf_release(&escaped);
-    return copy;
+    return arena_take(record->arena, &escaped);
 }
 
 /* An error of the assertions stays, unless the judge has one of its own. */

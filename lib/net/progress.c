@@ -8,7 +8,7 @@
 
 void progress_start(Progress *progress, Stage stage)
 {
-    const bool capable = isatty(STDERR_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
+    const bool capable = msg_is_terminal(STDERR_FILENO);
     *progress =
         (Progress){stage, capable && !isatty(STDOUT_FILENO) && !msg_quiet(), false, clock_now()};
 }

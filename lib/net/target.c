@@ -36,9 +36,7 @@ static Str expand(Arena *arena, Str text, bool in_header, Expanded *result)
         buf_add(&full, value);
         buf_add(&plain, secret_is_named(name) ? STR("secret") : value);
     }
-    *result = (Expanded){arena_copy(arena, buf_str(&full)), arena_copy(arena, buf_str(&plain))};
-    buf_release(&full);
-    buf_release(&plain);
+    *result = (Expanded){arena_take(arena, &full), arena_take(arena, &plain)};
     return fault;
 }
 

@@ -23,6 +23,12 @@ typedef struct {
 
 const char *no_verdict_name(NoVerdict why);
 
+/* Whether a verdict was due, and an error or a missing juror prevented it. */
+static inline bool no_verdict_is_fault(NoVerdict why)
+{
+    return why == NO_VERDICT_ERROR || why == NO_VERDICT_UNDECIDED;
+}
+
 /* The composite score and `passed`, or those of `criterion` unless it is NULL. A scored record
  * without that criterion, or a `passed` that is not true, false or null, ends the command. */
 Outcome outcome_of(const Record *record, const char *criterion);

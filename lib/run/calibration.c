@@ -20,9 +20,7 @@ static double score_of(const Study *study, const PanelCase *item, size_t who)
 {
     if (who == THE_LABELS)
         return item->label == TRI_NULL ? NAN : (double)(item->label == TRI_TRUE);
-    return who == THE_JURY     ? item->score
-           : who < item->count ? study->group->totals.items[item->first + who]
-                               : NAN;
+    return who == THE_JURY ? item->score : panel_total(study->group, item, who);
 }
 
 static Tri verdict_of(const Study *study, const PanelCase *item, size_t who)

@@ -64,11 +64,6 @@ static Slice *slice_of(const Match *match, const SideCase *item)
     return slice;
 }
 
-static bool is_unscored(const SideCase *item)
-{
-    return item->why == NO_VERDICT_ERROR || item->why == NO_VERDICT_UNDECIDED;
-}
-
 static void pair_case(const Match *match, const SideCase *base, Str id)
 {
     Slice *slice = slice_of(match, base);
@@ -86,14 +81,14 @@ static void pair_case(const Match *match, const SideCase *base, Str id)
     const bool before = base->mark.passed == TRI_TRUE, after = next->mark.passed == TRI_TRUE;
     if (before != after && match->verdicts_comparable)
         json_add_string(&slice->ids[after ? TO_PASS : TO_FAIL], NULL, id);
-    if (is_unscored(base))
+    if (no_verdict_is_fault(base->why))
         json_add_string(&slice->ids[UNSCORED_BASE], NULL, id);
-    if (is_unscored(next))
+    if (no_verdict_is_fault(next->why))
         json_add_string(&slice->ids[UNSCORED_NEW], NULL, id);
     /* Without verdicts, nothing else would count a crash against the new run. */
     const bool has_verdict = match->verdicts_comparable && base->mark.passed != TRI_NULL;
-    slice->scores_lost +=
-        !has_verdict && isnan(next->mark.score) && !isnan(base->mark.score) && !is_unscored(base);
+    slice->scores_lost += !has_verdict && isnan(next->mark.score) && !isnan(base->mark.score) &&
+                          !no_verdict_is_fault(base->why);
     slice->rules_changed +=
         base->rules_hash != next->rules_hash && !isnan(next->mark.score - base->mark.score);
     slice->inputs_changed += base->input_hash != next->input_hash;

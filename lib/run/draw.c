@@ -54,9 +54,7 @@ static Str keep_text(Pick *pick, const Record *record, Field field)
 {
     Buf text = {0};
     record_put_readable(&text, record->field[field]);
-    const Str copy = arena_copy(&pick->arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(&pick->arena, &text);
 }
 
 static void consider(Draw *draw, const Record *record, Buf *key)
@@ -74,7 +72,7 @@ static void consider(Draw *draw, const Record *record, Buf *key)
         (draw->excluded && labels_filed(draw->excluded, record).exists))
         return;
     case_key(key, record->field[F_ENDPOINT_ALIAS], record->id);
-    const double chance = (double)(hash64(buf_str(key), draw->seed) >> 11) / (double)(1ULL << 53);
+    const double chance = hash_chance(buf_str(key), draw->seed);
     Pick pick = {draw->contested ? dispute(record, draw->labels->criterion) + chance * 1e-6
                                  : chance,
                  group, .label = label};

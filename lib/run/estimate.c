@@ -1,5 +1,6 @@
 #include "run/estimate.h"
 
+#include "base/keyed.h"
 #include "record/outcome.h"
 #include "record/reader.h"
 #include "run/figures.h"
@@ -9,8 +10,7 @@
 /* One group's cases. */
 typedef struct {
     Sample total;
-    Names cluster_names;
-    VEC(Sample) clusters;
+    KEYED(Sample) clusters;
     size_t no_verdict, skipped, not_random;
 } Tallies;
 
@@ -45,10 +45,8 @@ static void tally_case(Tallies *tallies, const Json *cluster, const Record *reco
         return;
     if (!json_present(cluster))
         die_at(record->place, "this record lacks the field that --cluster names");
-    const size_t number = names_add(&tallies->cluster_names, json_text(record->arena, cluster));
-    if (number == tallies->clusters.len)
-        VEC_PUSH(tallies->clusters, (Sample){0});
-    sample_add(&tallies->clusters.items[number], passed, outcome.score, label.value);
+    sample_add(KEYED_AT(tallies->clusters, json_text(record->arena, cluster)), passed,
+               outcome.score, label.value);
 }
 
 static Outcome read_outcome(const EstimateOptions *options, const Record *record)
@@ -112,17 +110,11 @@ static void read_run(Run *run, Operands files)
         labels_finish(run->labels, run->labels_used);
 }
 
-static void release_tallies(Tallies *tallies)
-{
-    names_release(&tallies->cluster_names);
-    VEC_RELEASE(tallies->clusters);
-}
-
 static void release_run(Run *run)
 {
     for (size_t i = 0; i < run->tallies.len; i++)
-        release_tallies(&run->tallies.items[i]);
-    release_tallies(&run->pooled);
+        KEYED_RELEASE(run->tallies.items[i].clusters);
+    KEYED_RELEASE(run->pooled.clusters);
     VEC_RELEASE(run->tallies);
     groups_release(&run->groups);
     names_release(&run->juries);
@@ -210,7 +202,7 @@ static Finding choose_method(const EstimateOptions *options, const Tallies *run,
 
 static Evidence evidence_of(const Tallies *tallies)
 {
-    return (Evidence){tallies->total, tallies->clusters.items, tallies->clusters.len};
+    return (Evidence){tallies->total, tallies->clusters.values.items, tallies->clusters.values.len};
 }
 
 /* The share of the run that the estimate says nothing about. Skipped cases stand for their like
@@ -283,7 +275,7 @@ static void add_finding(Buf *out, const EstimateOptions *options, Finding findin
     json_add_count(out, "n_unscored", run->no_verdict + accuracy->skipped);
     json_add_count(out, "n_skipped", accuracy->skipped);
     if (options->cluster)
-        json_add_count(out, "n_clusters", run->clusters.len);
+        json_add_count(out, "n_clusters", run->clusters.values.len);
     buf_puts(out, "}\n");
 }
 

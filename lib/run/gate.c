@@ -157,7 +157,8 @@ static bool check_drop(Gate *gate, Str subject, const char *what, const Json *di
 {
     const Interval change = figures_read_interval(difference);
     const double allowed = applies(gate, MAX_DROP) ? gate->limits[MAX_DROP] : 0;
-    const bool significant = change.upper<0, large = -change.estimate> json_round(allowed);
+    const bool significant = change.upper < 0;
+    const bool large = -change.estimate > json_round(allowed);
     if (!isnan(change.estimate))
         report(gate, !(significant && large), subject, "%s changed by %+.4g (%+.4g to %+.4g): %s",
                what, change.estimate, change.lower, change.upper,

@@ -70,9 +70,7 @@ Str groups_name_of_record(const Json *record, Arena *arena)
                                            : json_get(record, "endpoint_alias");
     put_name(&name, (Group){alias, json_get(record, "by_value")},
              json_text(arena, json_get(record, "by")));
-    const Str copy = arena_copy(arena, buf_str(&name));
-    buf_release(&name);
-    return copy;
+    return arena_take(arena, &name);
 }
 
 void groups_release(Groups *groups)

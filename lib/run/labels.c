@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-#define SPELLINGS "write 1 or 0, true or false, pass or fail, yes or no"
-
 static const char *const SAMPLING_NAMES[] = {NULL, "random", "contested"};
 
 bool label_word(Str text, bool *value)
@@ -34,7 +32,7 @@ static Tri read_word(Str text, const char *name, Place place)
     if (!str_trim(text).len)
         return TRI_NULL;
     if (!label_word(text, &value))
-        die_at(place, "%s is '%.*s'; " SPELLINGS, name, STR_ARG(text_head(text, 60)));
+        die_at(place, "%s is '%.*s'; " LABEL_SPELLINGS, name, STR_ARG(text_head(text, 60)));
     return tri_of(value);
 }
 

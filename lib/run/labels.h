@@ -38,6 +38,8 @@ typedef struct {
     Arena arena;
 } Labels;
 
+#define LABEL_SPELLINGS "write 1 or 0, true or false, pass or fail, yes or no"
+
 /* Reads 1, 0, 1.0, true, pass, yes and so on, in any letter case. False for anything else. */
 bool label_word(Str text, bool *value);
 /* The same for a JSON value; null and blank text are unknown. Any other ends the command. */

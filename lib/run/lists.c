@@ -83,9 +83,8 @@ static void take_cells(List *list, Str line)
             take_gap(list);
         else if (column > 1 || before || !list->place.line || !is_heading(cell) ||
                  !line.len) /* a row may start with its name */
-            die_at(list->place,
-                   "value %zu is '%.*s'; write 1 or 0, true or false, pass or fail, yes or no",
-                   list->count + 1, STR_ARG(text_head(cell, 60)));
+            die_at(list->place, "value %zu is '%.*s'; " LABEL_SPELLINGS, list->count + 1,
+                   STR_ARG(text_head(cell, 60)));
     }
     const size_t added = list->count - before;
     if (added && before && (added > 1 || list->is_row))
@@ -101,8 +100,7 @@ static void take_heading(List *list, Str line)
     source_require_text(list->place, line);
     const Str words = unquoted(str_cut(&(Str){line.ptr, line.len}, separator_of(line)));
     if (list->bare_heading.file)
-        die_at(list->bare_heading,
-               "neither a value nor a title; write 1 or 0, true or false, pass or fail, yes or no");
+        die_at(list->bare_heading, "neither a value nor a title; " LABEL_SPELLINGS);
     if (words.len < 4)
         list->bare_heading = list->place;
     bool expected = false;
@@ -148,7 +146,7 @@ static void read_list(List *list, ListSource from, const char *encoding)
         source_close(&source);
     }
     if (!list->count)
-        die_at(list->place, "no values; write 1 or 0, true or false, pass or fail, yes or no");
+        die_at(list->place, "no values; " LABEL_SPELLINGS);
 }
 
 Sample lists_read(ListSource labels, ListSource predictions, ListSource unlabeled,

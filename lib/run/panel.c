@@ -184,11 +184,9 @@ void panel_add(Panel *panel, const Record *record)
         group->unjudged++;
 }
 
-void panel_totals(const Panel *panel, const PanelGroup *group, const PanelCase *item,
-                  double *totals)
+double panel_total(const PanelGroup *group, const PanelCase *item, size_t juror)
 {
-    for (size_t j = 0; j < names_count(&panel->jurors); j++)
-        totals[j] = j < item->count ? group->totals.items[item->first + j] : NAN;
+    return juror < item->count ? group->totals.items[item->first + juror] : NAN;
 }
 
 Setting panel_setting(const Panel *panel)
@@ -212,7 +210,8 @@ size_t panel_fit_cases(const Panel *panel, size_t first, size_t end, bool fixed_
             if (item->label == TRI_NULL || isnan(item->score))
                 continue;
             double *totals = arena_alloc(arena, names_count(&panel->jurors), sizeof *totals);
-            panel_totals(panel, group, item, totals);
+            for (size_t j = 0; j < names_count(&panel->jurors); j++)
+                totals[j] = panel_total(group, item, j);
             (*cases)[count++] =
                 (FitCase){totals, fixed_thresholds || item->own_threshold ? item->threshold : NAN,
                           item->vetoed, item->label == TRI_TRUE};

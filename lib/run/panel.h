@@ -45,9 +45,8 @@ typedef struct {
 } Panel;
 
 void panel_add(Panel *panel, const Record *record);
-/* Writes a total, or NAN, for each of the panel's jurors. */
-void panel_totals(const Panel *panel, const PanelGroup *group, const PanelCase *item,
-                  double *totals);
+/* The juror's total for the case, or NAN. */
+double panel_total(const PanelGroup *group, const PanelCase *item, size_t juror);
 /* The config's weights and threshold, or equal weights. */
 Setting panel_setting(const Panel *panel);
 /* The labelled cases of the groups from `first` up to `end`, in `arena`. With `fixed_thresholds`

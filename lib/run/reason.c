@@ -61,9 +61,7 @@ Str reason_of(const Record *record, Outcome outcome)
         buf_printf(&text, "%s has not run",
                    outcome.why == NO_VERDICT_NEEDS_ASSERT ? "oj-assert" : "oj-aggregate");
     }
-    const Str copy = arena_copy(record->arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(record->arena, &text);
 }
 
 Str reason_input_start(const Record *record)

@@ -143,9 +143,7 @@ static void add_criteria(GroupSummary *group, const Record *record)
 static void rank_case(GroupSummary *group, const Record *record, Outcome outcome)
 {
     /* Failures first, then cases without a verdict, then the lowest of the rest. */
-    const int rank = outcome.passed == TRI_FALSE                                              ? 0
-                     : outcome.why == NO_VERDICT_ERROR || outcome.why == NO_VERDICT_UNDECIDED ? 1
-                                                                                              : 2;
+    const int rank = outcome.passed == TRI_FALSE ? 0 : no_verdict_is_fault(outcome.why) ? 1 : 2;
     Buf *out =
         ranking_admit(&group->worst, 1000 * rank + (isnan(outcome.score) ? 100 : outcome.score));
     if (out) {

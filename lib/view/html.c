@@ -73,9 +73,8 @@ void html_put_end(Buf *out)
 
 static const char *const TONES[] = {"", " good", " bad", " warning"};
 
-static void heading(Page *page, Str text, Tone tone)
+static void heading(Page *page, Str text)
 {
-    (void)tone;
     markup_put_between(page->out, "<h2>", text, "</h2>\n");
 }
 

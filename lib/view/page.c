@@ -42,9 +42,7 @@ static Str list_of(Page *page, const Json *list, Form form)
         buf_puts(&text, text.len ? ", " : "");
         buf_add(&text, page_value(page, item, form));
     }
-    const Str copy = arena_copy(&page->arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(&page->arena, &text);
 }
 
 Str page_value(Page *page, const Json *value, Form form)

@@ -50,7 +50,7 @@ typedef struct {
 typedef struct Page Page;
 
 typedef struct {
-    void (*heading)(Page *page, Str text, Tone tone);
+    void (*heading)(Page *page, Str text);
     void (*figures)(Page *page, const Figure *figures, size_t count);
     void (*note)(Page *page, Str text, Tone tone);
     void (*passage)(Page *page, Str title, Str text);

@@ -20,8 +20,7 @@ static const struct {
 void report_start(Report *report)
 {
     const Format format = report->format;
-    const bool terminal =
-        format == FORMAT_TEXT && isatty(STDOUT_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
+    const bool terminal = format == FORMAT_TEXT && msg_is_terminal(STDOUT_FILENO);
     report->page = (Page){format == FORMAT_HTML       ? &HTML_STYLE
                           : format == FORMAT_MARKDOWN ? &MARKDOWN_STYLE
                                                       : &TEXT_STYLE,

@@ -16,7 +16,7 @@ void show_heading(Page *page, const char *kind, const Json *record)
     const Str text =
         arena_printf(&page->arena, "%s%s%.*s%s%.*s", kind, name.len ? ": " : "", STR_ARG(name),
                      criterion.len ? ", criterion " : "", STR_ARG(criterion));
-    page->style->heading(page, text, TONE_PLAIN);
+    page->style->heading(page, text);
 }
 
 double show_number(const Json *record, const char *path)

@@ -94,7 +94,7 @@ void show_case(Page *page, const Record *record, Outcome outcome)
     json_put_text(&title, field[F_ENDPOINT_ALIAS]);
     if (json_number(field[F_NUM_TRIALS]) > 1 || record_trial(record) > 1)
         buf_printf(&title, ", trial %zu", record_trial(record));
-    page->style->heading(page, buf_str(&title), TONE_PLAIN);
+    page->style->heading(page, buf_str(&title));
     buf_release(&title);
 
     if (record_trial(record) == 1) {

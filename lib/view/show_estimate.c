@@ -93,7 +93,7 @@ void show_synth(Page *page, const Json *records)
                                    {0}};
     const bool labels = json_get(json_at(records, 0), "labels_needed");
     const Chart chart = show_synth_chart(page, records);
-    page->style->heading(page, STR("Simulated experiments"), TONE_PLAIN);
+    page->style->heading(page, STR("Simulated experiments"));
     page->style->chart(page, &chart);
     page_table(page,
                labels ? "Labels needed (a dash: no number will do)"

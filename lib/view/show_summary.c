@@ -148,7 +148,7 @@ static void show_overview(Page *page, const Json *records)
                               {"pass rate", "pass_rate_interval", AS_PERCENT},
                               {"mean score", "score_interval", AS_SCORE},
                               {0}};
-    page->style->heading(page, STR("Overview"), TONE_PLAIN);
+    page->style->heading(page, STR("Overview"));
     page_table(page, "With 95% intervals", records, columns);
     Datum *rows = arena_alloc(&page->arena, json_count(records), sizeof *rows);
     Chart chart = {CHART_RANGES, "Pass rate", .high = 1, .percent = true, .data = rows};

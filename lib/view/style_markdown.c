@@ -50,9 +50,8 @@ void markdown_add_what_fits(Page *page, Str blocks)
     }
 }
 
-static void heading(Page *page, Str text, Tone tone)
+static void heading(Page *page, Str text)
 {
-    (void)tone;
     const size_t start = page->out->len;
     buf_puts(page->out, "### ");
     put_inline(page->out, text, CELL_BYTES);

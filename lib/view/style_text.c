@@ -23,9 +23,7 @@ static Str as_line(Page *page, Str text)
 {
     Buf line = {0};
     text_put_line(&line, text_head(text, 4 * page->width + 4));
-    const Str copy = arena_copy(&page->arena, buf_str(&line));
-    buf_release(&line);
-    return copy;
+    return arena_take(&page->arena, &line);
 }
 
 static void put_title(Page *page, Str title)
@@ -34,10 +32,10 @@ static void put_title(Page *page, Str title)
     put_toned(page, arena_printf(&page->arena, "%s:", as_line(page, title).ptr), TONE_PLAIN, 0);
 }
 
-static void heading(Page *page, Str text, Tone tone)
+static void heading(Page *page, Str text)
 {
     buf_puts(page->out, page->headings++ ? "\n" : "");
-    put_toned(page, arena_printf(&page->arena, "== %s", as_line(page, text).ptr), tone, 0);
+    put_toned(page, arena_printf(&page->arena, "== %s", as_line(page, text).ptr), TONE_PLAIN, 0);
 }
 
 static void figures(Page *page, const Figure *list, size_t count)
