@@ -54,5 +54,8 @@ panel() {
     edit jury.json '.llm_provider = {api_key: "sk-0123456789abcdef", base_url: "http://127.0.0.1:1/v1?key=abc"}'
     run -0 --separate-stderr oj-calibrate -c jury.json --suggest run
     holds '.llm_provider == {api_key: "${OJ_KEY_2}", base_url: "${OJ_KEY_1}"}'
+    edit jury.json '.llm_provider = {base_url: "http://127.0.0.1:1/v1?code=0123456789abcdef"}'
+    run -0 --separate-stderr oj-calibrate -c jury.json --suggest run
+    holds '.llm_provider == {base_url: "${OJ_KEY_1}"}'
     refused 'at least 5 labels of each class' oj-calibrate -c jury.json --suggest < <(head -n 8 run)
 }

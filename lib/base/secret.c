@@ -67,3 +67,9 @@ bool secret_is_named(Str name)
     }
     return false;
 }
+
+bool secret_is_parameter(Str pair)
+{
+    const Str name = str_cut(&pair, '=');
+    return secret_is_named(name) || (str_is(name, "code") && pair.len >= SECRET_LONG);
+}

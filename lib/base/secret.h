@@ -18,5 +18,7 @@ void secret_add(Str secret);
 void secret_hide(Buf *text, size_t offset, SecretScope scope);
 /* Whether a header, variable or query parameter of this name holds a credential. */
 bool secret_is_named(Str name);
+/* Whether a query's "name=value" is one. Azure Functions call theirs "code". */
+bool secret_is_parameter(Str pair);
 
 #endif

@@ -63,9 +63,8 @@ static uint64_t sort_url_parts(Arena *arena, CURLU *url, bool plain)
     for (Str query = url_part(arena, url, CURLUPART_QUERY, 0); query.len;) {
         const Str pair = str_cut(&query, '&');
         Str value = pair;
-        const Str name = str_cut(&value, '=');
-        const bool azure_code = str_is(name, "code") && value.len >= SECRET_LONG;
-        if (!secret_is_named(name) && !azure_code)
+        str_cut(&value, '=');
+        if (!secret_is_parameter(pair))
             hash = hash64(pair, hash);
         else if (!plain)
             secret_add(value);

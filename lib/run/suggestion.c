@@ -79,16 +79,14 @@ static bool url_has_credential(Str url)
 {
     const Str address = str_cut(&url, '?');
     bool found = str_has(address, STR("@"));
-    while (url.len) {
-        Str pair = str_cut(&url, '&');
-        found = found || secret_is_named(str_cut(&pair, '='));
-    }
+    while (url.len)
+        found = secret_is_parameter(str_cut(&url, '&')) || found;
     return found;
 }
 
 static void hide_credentials(Edits *edits, const Json *provider, size_t *hidden)
 {
-    if (url_has_credential(json_raw(json_get(provider, "base_url"))))
+    if (url_has_credential(json_text(&edits->arena, json_get(provider, "base_url"))))
         hide_credential(edits, json_get(provider, "base_url"), hidden);
     hide_credential(edits, json_get(provider, "api_key"), hidden);
     JSON_EACH_KEY (name, json_get(provider, "headers"))
